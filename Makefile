@@ -57,12 +57,12 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 	-Wformat=2 -Wundef -Wconversion $(if $(WERROR),-Werror)
 # `omp simd` is only a hint here, but clang warns of each loop that it leaves as it is.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
-PACKAGES := lapacke openblas libjpeg libdeflate lcms2
+PACKAGES := lapacke openblas libjpeg libdeflate libisal lcms2
 PACKAGE_CFLAGS = $$($(PKG_CONFIG) --cflags $(PACKAGES) | sed 's/\(^\| \)-I/\1-isystem /g')
 BLAS_LIBS_shared = $$($(PKG_CONFIG) --libs-only-L openblas) -llapacke -lopenblas
 BLAS_LIBS_static = -Wl,-Bstatic $(BLAS_LIBS_shared) -lgfortran \
 	$(if $(filter x86_64%,$(MACHINE)),-lquadmath) -Wl,-Bdynamic
-OTHER_LIBS := -ljpeg -ldeflate -llcms2 -lcsv -lm -pthread
+OTHER_LIBS := -ljpeg -ldeflate -lisal -llcms2 -lcsv -lm -pthread
 LIBS = $(BLAS_LIBS_shared) $(OTHER_LIBS)
 
 # The decoder's bits depend on -ffp-contract=off and -fno-fast-math, so they follow the user's flags.
@@ -112,8 +112,9 @@ endef
 $(foreach level,$(SIMD_LEVELS),$(eval $(call simd_rule,$(level))))
 
 # No stored file depends on the bits of these, so they may fuse multiplications with additions.
-$(BUILD)/src/linalg/%.o $(BUILD)/src/analysis/%.o $(BUILD)/src/encode/%.o \
-	$(BUILD)/src/base/product_fused.%.o: FILE_FLAGS := -ffp-contract=fast
+$(BUILD)/src/linalg/%.o $(BUILD)/src/analysis/%.o $(BUILD)/src/pca/%.o \
+	$(BUILD)/src/entropy/trellis.%.o $(BUILD)/src/kernels/product_fused.%.o: \
+	FILE_FLAGS := -ffp-contract=fast
 
 # The lab's page, style and script become initialisers of byte arrays.
 EMBEDDED := $(patsubst src/%,$(BUILD)/generated/%.inc,$(wildcard src/report/lab/*.html \

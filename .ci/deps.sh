@@ -15,6 +15,7 @@ build   libopenblas-dev         library openblas
 build   liblapacke-dev          library lapacke
 build   libjpeg-dev             library libjpeg
 build   libdeflate-dev          library libdeflate
+build   libisal-dev             library libisal
 build   liblcms2-dev            library lcms2
 build   libcsv-dev              header csv.h
 static  gfortran                archive libgfortran.a

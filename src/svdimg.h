@@ -47,8 +47,10 @@ typedef enum {
     SVDIMG_OUT_OF_MEMORY,  /* an allocation failed */
     SVDIMG_UNREACHABLE,    /* the target can't be met; the message names the nearest that can */
     SVDIMG_NO_CONVERGENCE, /* LAPACK gave up */
+    SVDIMG_CANCELLED,      /* by svdimg_cancel(), or by the progress function */
 } svdimg_status;
 
+/* Zero in any field means its default. */
 typedef struct {
     int threads;         /* default: the cores that this process may use */
     uint64_t max_memory; /* bytes for one call; default: the machine's, or the process's limit */
@@ -75,6 +77,18 @@ SVDIMG_API void svdimg_context_free(svdimg_context *context);
 /* The cause of the last failure. Valid until the next call on this context. */
 SVDIMG_API const char *svdimg_message(const svdimg_context *context);
 
+/* Told how far a call has come, from 0 to 1: an estimate, which never goes back. It runs on the
+ * calling thread, many times in a long call, and must not use the context. False cancels. */
+typedef bool svdimg_progress(void *argument, double done);
+
+/* For every later call on the context. NULL removes it. */
+SVDIMG_API void svdimg_set_progress(svdimg_context *context, svdimg_progress *progress,
+                                    void *argument);
+
+/* Makes the call now running on the context end soon, with SVDIMG_CANCELLED unless it was all but
+ * done. Any thread or signal handler may call this. Later calls are not affected. */
+SVDIMG_API void svdimg_cancel(svdimg_context *context);
+
 SVDIMG_API void svdimg_bytes_free(svdimg_bytes *bytes);
 
 /* Readies OpenBLAS to be called from `threads` threads at once, counted over all contexts. Call it
@@ -89,6 +103,34 @@ SVDIMG_API int svdimg_prepare_blas(int threads);
 
 /* The name of the kernels that OpenBLAS chose for this processor. */
 SVDIMG_API const char *svdimg_blas_core(void);
+
+/* ---- Options ---- */
+
+/* Each call says which of these it heeds, and checks their values. New ones come at the end. */
+typedef enum {
+    SVDIMG_OPTION_LAYOUT,  /* a svdimg_layout */
+    SVDIMG_OPTION_QUALITY, /* this and the next five are the targets of svdimg_target */
+    SVDIMG_OPTION_RANK,
+    SVDIMG_OPTION_ERROR,
+    SVDIMG_OPTION_ENERGY,
+    SVDIMG_OPTION_PSNR,
+    SVDIMG_OPTION_SIZE,
+    SVDIMG_OPTION_HEADER,  /* 1 if a table's first row names its columns, 0 if it is data */
+    SVDIMG_OPTION_DECIMAL, /* a table's decimal mark: '.' or ',' */
+    SVDIMG_OPTION_COUNT,   /* grows from release to release */
+} svdimg_option;
+
+/* A set of options, at first empty. An option that is not set has its default, and a call given
+ * NULL takes every default. Calls only read it, so they may share one. */
+typedef struct svdimg_options svdimg_options;
+
+/* Returns NULL when out of memory. */
+SVDIMG_API svdimg_options *svdimg_options_create(void);
+SVDIMG_API void svdimg_options_free(svdimg_options *options);
+
+/* SVDIMG_UNSUPPORTED if the library in use is too old to know the option. */
+SVDIMG_API svdimg_status svdimg_options_set(svdimg_options *options, svdimg_option option,
+                                            double value);
 
 /* ---- Pictures ---- */
 

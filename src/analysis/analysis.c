@@ -28,13 +28,14 @@ static svdimg_status decompose(svdimg_context *context, svdimg_analysis draft,
     if (status == SVDIMG_OK)
         *analysis = made;
     else
-        free(made);
+        release(made);
     return status;
 }
 
 svdimg_status svdimg_analyze_image(svdimg_context *context, const svdimg_image *image,
                                    svdimg_analysis **analysis)
 {
+    CALL(context);
     *analysis = NULL;
     TRY(image_check(context, image));
     matrix_view matrices[SVDIMG_MAX_CHANNELS] = {0};
@@ -47,6 +48,7 @@ svdimg_status svdimg_analyze_image(svdimg_context *context, const svdimg_image *
 svdimg_status svdimg_analyze_matrix(svdimg_context *context, const double *matrix, size_t rows,
                                     size_t columns, svdimg_analysis **analysis)
 {
+    CALL(context);
     *analysis = NULL;
     if (!matrix || rows == 0 || columns == 0)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the matrix has no entries");
@@ -76,7 +78,7 @@ void svdimg_analysis_free(svdimg_analysis *analysis)
 {
     for (int c = 0; analysis && c < analysis->channels; c++)
         spectrum_free(&analysis->spectra[c]);
-    free(analysis);
+    release(analysis);
 }
 
 svdimg_spectrum svdimg_analysis_spectrum(const svdimg_analysis *analysis)
@@ -124,6 +126,7 @@ size_t svdimg_analysis_smallest_rank(const svdimg_analysis *analysis, double err
 svdimg_status svdimg_analysis_factors(svdimg_context *context, const svdimg_analysis *analysis,
                                       size_t rank, svdimg_factors factors[SVDIMG_MAX_CHANNELS])
 {
+    CALL(context);
     memset(factors, 0, SVDIMG_MAX_CHANNELS * sizeof *factors);
     return spectra_factors(context, analysis->spectra, (size_t)analysis->channels,
                            rank ? min_size(rank, analysis->count) : analysis->count, factors);

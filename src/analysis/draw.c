@@ -83,6 +83,7 @@ static svdimg_status draw(svdimg_context *context, drawing *job, const svdimg_fa
 svdimg_status svdimg_draw_rank(svdimg_context *context, const svdimg_analysis *analysis,
                                const svdimg_factors *factors, size_t rank, svdimg_image *picture)
 {
+    CALL(context);
     *picture = (svdimg_image){0};
     TRY(analysis_check_factors(context, analysis, factors, rank));
     const svdimg_image *source = &analysis->source;
@@ -116,6 +117,7 @@ svdimg_status svdimg_draw_layer(svdimg_context *context, const svdimg_analysis *
                                 const svdimg_factors *factors, size_t rank, svdimg_image *picture,
                                 double *peak)
 {
+    CALL(context);
     *picture = (svdimg_image){0};
     *peak = 0;
     TRY(analysis_check_factors(context, analysis, factors, rank));

@@ -83,7 +83,7 @@ svdimg_status shrink_layers(svdimg_context *context, const svdimg_analysis *anal
 
 void drawn_layers_free(drawn_layers *layers)
 {
-    free(layers->left[0]);
+    release(layers->left[0]);
     *layers = (drawn_layers){0};
 }
 

@@ -17,7 +17,8 @@ uint8_t *buffer_extend(byte_buffer *buffer, size_t size)
     }
     if (!buffer->data || size > buffer->capacity - buffer->size) {
         size_t capacity = max_size(buffer->size + size, 2 * buffer->capacity) + 256;
-        uint8_t *data = buffer->data ? realloc(buffer->data, capacity) : allocate(capacity, 1);
+        uint8_t *data =
+            buffer->data ? reallocate(buffer->data, capacity, 1) : allocate(capacity, 1);
         if (!data) {
             buffer->failed = true;
             return NULL;
@@ -96,12 +97,12 @@ svdimg_status buffer_finish(svdimg_context *context, byte_buffer *buffer, svdimg
 
 void buffer_free(byte_buffer *buffer)
 {
-    free(buffer->data);
+    release(buffer->data);
     *buffer = (byte_buffer){0};
 }
 
 void svdimg_bytes_free(svdimg_bytes *bytes)
 {
-    free(bytes->data);
+    release(bytes->data);
     *bytes = (svdimg_bytes){0};
 }

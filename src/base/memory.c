@@ -2,46 +2,58 @@
 
 #include "base/sizes.h"
 
-#include <stdint.h>
+#include <malloc.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
-static void *allocate_paged(size_t count, size_t size, size_t huge_from)
+static _Thread_local memory_ledger *current;
+
+memory_ledger *ledger_use(memory_ledger *ledger)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-        return NULL;
-    int huge = bytes >= huge_from;
-    bytes = huge ? round_up(bytes, HUGE_PAGE) : max_size(bytes, 1);
-    void *memory;
-    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    if (huge)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+    memory_ledger *before = current;
+    current = ledger;
+    return before;
+}
+
+bool ledger_add(int64_t bytes)
+{
+    int64_t held = current ? current->held += bytes : 0;
+    if (bytes <= 0 || held <= 0 || (uint64_t)held <= current->limit)
+        return true;
+    current->held -= bytes;
+    current->refused = (uint64_t)held;
+    return false;
+}
+
+/* Corrects the ledger from the bytes that were asked for to those that release() will take off. */
+static void *settle(void *memory, size_t asked)
+{
+    if (current)
+        current->held += (int64_t)malloc_usable_size(memory) - (int64_t)asked;
     return memory;
 }
 
-/* Touching a large block 4 KiB at a time costs more than most of the work done on it. Smaller ones
- * do better without huge pages: they get pages in recent use, which a virtual machine still holds.
- */
+static bool size_of(size_t count, size_t size, size_t *bytes)
+{
+    return !__builtin_mul_overflow(count, size, bytes) && *bytes <= PTRDIFF_MAX / 2;
+}
+
 void *allocate(size_t count, size_t size)
 {
-    return allocate_paged(count, size, 8 * (size_t)HUGE_PAGE);
-}
-
-void *allocate_swept(size_t count, size_t size)
-{
-    return allocate_paged(count, size, 2 * (size_t)HUGE_PAGE);
-}
-
-void *allocate_sparse(size_t count, size_t size)
-{
-    return allocate_paged(count, size, SIZE_MAX);
+    size_t bytes;
+    if (!size_of(count, size, &bytes) || !ledger_add((int64_t)bytes))
+        return NULL;
+    /* Huge pages save 17% of a 3 MP decode, and 20% at 12 MP. */
+    bool huge = bytes >= HUGE_PAGE;
+    void *memory;
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, max_size(bytes, 1)) != 0)
+        memory = NULL;
+    else if (huge)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return settle(memory, bytes);
 }
 
 void *allocate_zeroed(size_t count, size_t size)
@@ -50,10 +62,19 @@ void *allocate_zeroed(size_t count, size_t size)
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
-size_t address_space_limit(void)
+void *reallocate(void *memory, size_t count, size_t size)
 {
-    struct rlimit mapped = {RLIM_INFINITY, RLIM_INFINITY}, written = mapped;
-    getrlimit(RLIMIT_AS, &mapped);
-    getrlimit(RLIMIT_DATA, &written);
-    return min_size(mapped.rlim_cur, written.rlim_cur);
+    size_t bytes;
+    int64_t before = (int64_t)malloc_usable_size(memory);
+    if (!size_of(count, size, &bytes) || !ledger_add((int64_t)bytes - before))
+        return NULL;
+    void *moved = realloc(memory, max_size(bytes, 1));
+    settle(moved ? moved : memory, bytes);
+    return moved;
+}
+
+void release(void *memory)
+{
+    ledger_add(-(int64_t)malloc_usable_size(memory));
+    free(memory);
 }

@@ -12,15 +12,11 @@ typedef svdimg_status parallel_task(void *job, size_t index, void *scratch);
  * order of index. A result must not depend on the thread count, so cut the work into fixed tiles,
  * and add up their results in order afterwards. Loops do not nest.
  *
+ * Each loop reports progress and heeds a cancel, between tasks: so keep tasks short.
  * Returns a task's failure, with a general message that the caller may replace. */
 __attribute__((warn_unused_result)) svdimg_status parallel_for(svdimg_context *context,
                                                                size_t count, size_t scratch_bytes,
                                                                parallel_task *task, void *job);
-
-/* The same for a few long tasks, such as one for each channel. Three on two cores take a quarter
- * less time if each has a thread, so it starts a spare one where the context has every core. */
-__attribute__((warn_unused_result)) svdimg_status
-parallel_for_few(svdimg_context *context, size_t count, parallel_task *task, void *job);
 
 /* Lets one loop hold several chains of stages, where a loop for each stage would leave threads idle
  * at every stage's end. A task may wait only for tasks of a lower index. Start from zeros. */
@@ -34,11 +30,5 @@ bool chain_await(task_chains *chains, size_t chain, size_t stage);
 
 /* Ends a stage with this status, and returns it. */
 svdimg_status chain_advance(task_chains *chains, size_t chain, svdimg_status status);
-
-/* The cores that this process may use. */
-int parallel_cores(void);
-
-/* Ends the context's threads. */
-void parallel_stop(svdimg_context *context);
 
 #endif

@@ -1,6 +1,23 @@
 #include "base/simd.h"
 
+#include <stdlib.h>
+
+static const char *const NAMES[] = {"baseline", "avx2", "avx512"};
+
 static simd_level highest_allowed = SIMD_AVX512;
+
+__attribute__((constructor)) static void heed_environment(void)
+{
+    const char *name = getenv("SVDIMG_VECTORS");
+    for (simd_level level = SIMD_BASELINE; name && level <= SIMD_AVX512; level++)
+        if (strcmp(name, NAMES[level]) == 0)
+            highest_allowed = level;
+}
+
+const char *simd_level_name(simd_level level)
+{
+    return NAMES[level];
+}
 
 static simd_level highest_supported(void)
 {

@@ -14,8 +14,10 @@
 
 typedef enum { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512 } simd_level;
 
-/* The widest level that this processor runs, and that simd_set_ceiling() allows. */
+/* The widest level that this processor runs, and that SVDIMG_VECTORS in the environment allows. */
 simd_level simd_current_level(void);
+
+const char *simd_level_name(simd_level level);
 
 /* For tests, which run every level against the baseline. */
 void simd_set_ceiling(simd_level ceiling);

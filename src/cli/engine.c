@@ -1,6 +1,6 @@
 #include "cli/engine.h"
 
-#include "cli/message.h"
+#include "cli/print/message.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

@@ -1,11 +1,10 @@
 /* Finds the command, runs it, and makes sure that its report was written. */
 #include "cli/command.h"
 #include "cli/engine.h"
-#include "cli/heap.h"
-#include "cli/message.h"
-#include "cli/origin.h"
-#include "cli/progress.h"
-#include "cli/signals.h"
+#include "cli/files/origin.h"
+#include "cli/files/signals.h"
+#include "cli/print/message.h"
+#include "cli/print/progress.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -71,7 +70,6 @@ static int run_command(const cli_command *command, int argc, char **argv)
                            command->operands, count < command->least ? "few" : "many",
                            command->name);
     messages_set_quiet(options.given[OPTION_QUIET]);
-    heap_prepare();
     origins_prepare();
     signals_install();
     int status = command->run(&options);

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "cli/message.h"
+#include "cli/print/message.h"
 #include "cli/values.h"
 
 #include <ctype.h>

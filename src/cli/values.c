@@ -1,6 +1,6 @@
 #include "cli/values.h"
 
-#include "cli/message.h"
+#include "cli/print/message.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -267,7 +267,7 @@ svdimg_status convert_cmyk(svdimg_context *context, svdimg_image *image, unsigne
         cmsDeleteTransform(job.transform);
     cmsDeleteContext(library);
     metadata_remove(&image->metadata, SVDIMG_META_ICC);
-    free(image->alpha);
+    release(image->alpha);
     image->alpha = NULL;
     return status;
 }

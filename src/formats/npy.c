@@ -36,6 +36,7 @@ static void write_columns(const svdimg_factors *factors, uint8_t *to)
 svdimg_status svdimg_write_npy(svdimg_context *context, const svdimg_factors *factors, int channels,
                                svdimg_npy_part part, svdimg_bytes *file)
 {
+    CALL(context);
     *file = (svdimg_bytes){0};
     if (channels < 1 || channels > SVDIMG_MAX_CHANNELS || (unsigned)part > SVDIMG_NPY_VT)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "there are 1 to 3 channels, and three parts");

@@ -73,7 +73,7 @@ static svdimg_status read_by_content(svdimg_context *context, byte_reader file, 
 static void drop_what_does_not_apply(svdimg_image *image, unsigned *notices)
 {
     if (image_is_opaque(image)) {
-        free(image->alpha);
+        release(image->alpha);
         image->alpha = NULL;
     }
     if (!fitting_profile(image, notices))
@@ -84,6 +84,7 @@ static void drop_what_does_not_apply(svdimg_image *image, unsigned *notices)
 svdimg_status svdimg_read_image(svdimg_context *context, const void *data, size_t size,
                                 svdimg_image *image, unsigned *notices)
 {
+    CALL(context);
     *image = (svdimg_image){0};
     unsigned noticed = 0;
     svdimg_status status = read_by_content(context, reader_of(data, size), image, &noticed);
@@ -119,6 +120,7 @@ svdimg_status svdimg_write_image(svdimg_context *context, const svdimg_image *im
                                  svdimg_format format, int quality, svdimg_bytes *file,
                                  unsigned *notices)
 {
+    CALL(context);
     *file = (svdimg_bytes){0};
     TRY(image_check(context, image));
     svdimg_image shown = *image;

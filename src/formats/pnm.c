@@ -145,7 +145,7 @@ static svdimg_status read_raster(svdimg_context *context, const uint8_t *raster,
             job.scaled[i] = (uint16_t)((i * peak + levels / 2) / levels);
     }
     svdimg_status status = parallel_for(context, job.strips.count, bytes, read_strip, &job);
-    free(job.scaled);
+    release(job.scaled);
     return status == SVDIMG_DAMAGED
                ? FAIL(context, status, "the PNM has samples above its maximum of %d", maximum)
                : status;

@@ -85,7 +85,7 @@ static svdimg_status turn_pixels(svdimg_context *context, svdimg_image *image, i
         *plane = turn.to;
         turn.to = turn.from;
     }
-    free(turn.to);
+    release(turn.to);
     image->width = width;
     image->height = height;
     return status;

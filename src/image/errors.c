@@ -80,6 +80,7 @@ svdimg_status image_distances(svdimg_context *context, const svdimg_image *a, co
 svdimg_status svdimg_compare(svdimg_context *context, const svdimg_image *a, const svdimg_image *b,
                              svdimg_errors *errors, double *ssim)
 {
+    CALL(context);
     *errors = (svdimg_errors){0};
     TRY(image_check(context, a));
     TRY(image_check(context, b));

@@ -37,6 +37,7 @@ svdimg_status image_check(svdimg_context *context, const svdimg_image *image)
 svdimg_status svdimg_image_create(svdimg_context *context, size_t width, size_t height,
                                   int channels, int depth, bool alpha, svdimg_image *image)
 {
+    CALL(context);
     svdimg_image made = {.width = width, .height = height, .channels = channels, .depth = depth};
     *image = (svdimg_image){0};
     TRY(check_shape(context, &made));
@@ -59,8 +60,8 @@ svdimg_status svdimg_image_create(svdimg_context *context, size_t width, size_t 
 void svdimg_image_free(svdimg_image *image)
 {
     for (int c = 0; c < SVDIMG_MAX_CHANNELS; c++)
-        free(image->planes[c]);
-    free(image->alpha);
+        release(image->planes[c]);
+    release(image->alpha);
     svdimg_metadata_free(&image->metadata);
     *image = (svdimg_image){0};
 }
@@ -96,7 +97,7 @@ void svdimg_image_to_gray(svdimg_image *image)
         return;
     SIMD_CALL(mix_to_gray)(image->planes, image->width * image->height, image->depth);
     for (int c = 1; c < image->channels; c++) {
-        free(image->planes[c]);
+        release(image->planes[c]);
         image->planes[c] = NULL;
     }
     image->channels = 1;

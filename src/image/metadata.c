@@ -7,6 +7,7 @@
 svdimg_status svdimg_metadata_add(svdimg_context *context, svdimg_metadata *metadata,
                                   svdimg_metadata_kind kind, const void *data, size_t size)
 {
+    CALL(context);
     size_t held = 0;
     for (size_t i = 0; i < metadata->count; i++)
         held += metadata->items[i].bytes.size;
@@ -14,7 +15,7 @@ svdimg_status svdimg_metadata_add(svdimg_context *context, svdimg_metadata *meta
         return FAIL(context, SVDIMG_OVER_LIMIT,
                     "the metadata is past the limit of %d MiB in %d items",
                     METADATA_MAX_BYTES >> 20, METADATA_MAX_ITEMS);
-    svdimg_metadata_item *items = realloc(metadata->items, (metadata->count + 1) * sizeof *items);
+    svdimg_metadata_item *items = reallocate(metadata->items, metadata->count + 1, sizeof *items);
     if (!items)
         return FAIL_MEMORY(context);
     metadata->items = items;
@@ -54,7 +55,7 @@ static void keep_between(svdimg_metadata *metadata, svdimg_metadata_kind first,
         if ((item.kind >= first && item.kind <= last) == inside)
             metadata->items[kept++] = item;
         else
-            free(item.bytes.data);
+            release(item.bytes.data);
     }
     metadata->count = kept;
 }
@@ -73,7 +74,7 @@ void svdimg_metadata_strip(svdimg_metadata *metadata)
 void svdimg_metadata_free(svdimg_metadata *metadata)
 {
     for (size_t i = 0; i < metadata->count; i++)
-        free(metadata->items[i].bytes.data);
-    free(metadata->items);
+        release(metadata->items[i].bytes.data);
+    release(metadata->items);
     *metadata = (svdimg_metadata){0};
 }

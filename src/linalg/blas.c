@@ -1,5 +1,5 @@
 /* OpenBLAS's process-wide state. */
-#include "base/memory.h"
+#include "base/limits.h"
 #include "svdimg.h"
 
 #include <cblas.h>
@@ -40,9 +40,7 @@ int svdimg_prepare_blas(int threads)
         threads = 1;
     if (address_space_limit() == SIZE_MAX)
         return threads;
-    /* Several threads may be joined by the spare one of parallel_for_few(). */
-    int buffers = map_buffers(threads > 1 ? threads + 1 : 1);
-    return buffers > 1 ? buffers - 1 : buffers;
+    return map_buffers(threads);
 }
 
 const char *svdimg_blas_core(void)

@@ -6,15 +6,10 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-/* Past this, the memory of the unused triangle matters more than a little speed. */
-enum { LARGE_SIDE = 2048 };
-
 svdimg_status eigen_create(eigen_problem *problem, size_t size)
 {
     /* The reflectors' scales follow the matrix. */
-    *problem = (eigen_problem){.size = size,
-                               .matrix = (size > LARGE_SIDE ? allocate_sparse : allocate_swept)(
-                                   size + 1, size * sizeof(double))};
+    *problem = (eigen_problem){.size = size, .matrix = allocate(size + 1, size * sizeof(double))};
     if (!problem->matrix || tridiagonal_create(&problem->reduced, size) != SVDIMG_OK) {
         eigen_free(problem);
         return SVDIMG_OUT_OF_MEMORY;
@@ -25,7 +20,7 @@ svdimg_status eigen_create(eigen_problem *problem, size_t size)
 
 void eigen_free(eigen_problem *problem)
 {
-    free(problem->matrix);
+    release(problem->matrix);
     tridiagonal_free(&problem->reduced);
     *problem = (eigen_problem){0};
 }
@@ -41,7 +36,7 @@ svdimg_status eigen_values(eigen_problem *problem)
     LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', n, problem->matrix, n, problem->reduced.diagonal,
                         problem->reduced.off_diagonal, problem->matrix + size * size, work,
                         n * LAPACK_WORK_PER_ROW);
-    free(work);
+    release(work);
     return tridiagonal_values(&problem->reduced);
 }
 
@@ -61,6 +56,6 @@ svdimg_status eigen_vectors(const eigen_problem *problem, size_t count, double *
                         problem->matrix + size * size, by_position, k, by_position + size * count,
                         (lapack_int)work_size);
     cblas_domatcopy(CblasRowMajor, CblasTrans, n, k, 1, by_position, k, vectors, n);
-    free(by_position);
+    release(by_position);
     return SVDIMG_OK;
 }

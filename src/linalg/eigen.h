@@ -6,7 +6,7 @@
 #ifndef SVDIMG_LINALG_EIGEN_H
 #define SVDIMG_LINALG_EIGEN_H
 
-#include "base/factors.h"
+#include "linalg/factors.h"
 #include "linalg/tridiagonal.h"
 
 typedef struct {

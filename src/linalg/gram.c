@@ -82,6 +82,6 @@ svdimg_status gram_matrices(svdimg_context *context, const matrix_view *matrices
         for (size_t row = 0; row < n; row++)
             cblas_daxpy((int)(n - row), 1, job.spare + (i * n + row) * n + row, 1,
                         grams[i % count] + row * n + row, 1);
-    free(job.spare);
+    release(job.spare);
     return status;
 }

@@ -21,7 +21,7 @@ static bool enlarge(float **vectors, size_t length, size_t kept, size_t capacity
         return false;
     if (kept)
         memcpy(larger, *vectors, kept * vector_bytes);
-    free(*vectors);
+    release(*vectors);
     *vectors = larger;
     return true;
 }
@@ -31,7 +31,7 @@ svdimg_status krylov_reserve(krylov_basis *basis, size_t size)
     if (size + BLOCK <= basis->capacity)
         return SVDIMG_OK;
     size_t capacity = 2 * (size + BLOCK);
-    block_couplings *couplings = realloc(basis->couplings, capacity / BLOCK * sizeof *couplings);
+    block_couplings *couplings = reallocate(basis->couplings, capacity / BLOCK, sizeof *couplings);
     basis->couplings = couplings ? couplings : basis->couplings;
     /* The block that is ready for the next pass follows the basis. */
     if (!couplings ||
@@ -55,10 +55,10 @@ svdimg_status krylov_create(krylov_basis *basis, const matrix_view *matrix)
 
 void krylov_free(krylov_basis *basis)
 {
-    free(basis->vectors);
-    free(basis->images);
-    free(basis->couplings);
-    free(basis->block);
+    release(basis->vectors);
+    release(basis->images);
+    release(basis->couplings);
+    release(basis->block);
     ritz_free(&basis->ritz);
     *basis = (krylov_basis){0};
 }

@@ -42,7 +42,7 @@ void lanczos_free(lanczos *solver)
 {
     for (size_t c = 0; c < SVDIMG_MAX_CHANNELS; c++)
         krylov_free(&solver->bases[c]);
-    free(solver->partial_sums);
+    release(solver->partial_sums);
 }
 
 static svdimg_status extend(void *solver, size_t c)

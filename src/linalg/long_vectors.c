@@ -1,9 +1,9 @@
 #include "linalg/long_vectors.h"
 
 #include "base/context.h"
-#include "base/factors.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "linalg/factors.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -51,7 +51,7 @@ static svdimg_status orthonormalise(svdimg_context *context, double *vectors, si
     for (size_t i = 0; i < count; i++)
         if (diagonal[i] < 0)
             cblas_dscal(m, -1, vectors + i * length, 1);
-    free(scales);
+    release(scales);
     return SVDIMG_OK;
 }
 

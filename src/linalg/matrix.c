@@ -1,6 +1,6 @@
 #include "linalg/matrix.h"
 
-#include "base/squares.h"
+#include "kernels/squares.h"
 
 #include <math.h>
 

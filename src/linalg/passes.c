@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "base/squares.h"
+#include "kernels/squares.h"
 
 #include <cblas.h>
 
@@ -243,7 +243,7 @@ svdimg_status pass_project(svdimg_context *context, const matrix_set *set, layer
     job.layers = layers;
     svdimg_status status =
         run_bands(context, &job, strip_floats(set) + STRIP * vectors, project_band, NULL);
-    free(memory);
+    release(memory);
     return status;
 }
 

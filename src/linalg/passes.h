@@ -5,7 +5,7 @@
 #ifndef SVDIMG_LINALG_PASSES_H
 #define SVDIMG_LINALG_PASSES_H
 
-#include "base/layers.h"
+#include "kernels/layers.h"
 #include "linalg/matrix.h"
 
 /* The vectors in a Lanczos block. */

@@ -9,8 +9,8 @@
 void ritz_free(ritz_problem *ritz)
 {
     tridiagonal_free(&ritz->reduced);
-    free(ritz->reflectors);
-    free(ritz->mixes);
+    release(ritz->reflectors);
+    release(ritz->mixes);
     *ritz = (ritz_problem){0};
 }
 
@@ -45,7 +45,7 @@ svdimg_status ritz_reduce(ritz_problem *ritz, const block_couplings *couplings, 
 svdimg_status ritz_mixes(ritz_problem *ritz, size_t count)
 {
     size_t size = ritz->reduced.size, work_size = reflection_workspace(count);
-    free(ritz->mixes);
+    release(ritz->mixes);
     ritz->count = count;
     ritz->mixes = allocate(size * count + work_size, sizeof(float));
     double *vectors = allocate(size * count, sizeof *vectors);
@@ -63,6 +63,6 @@ svdimg_status ritz_mixes(ritz_problem *ritz, size_t count)
                             ritz->reflectors + size * size, ritz->mixes, k,
                             ritz->mixes + size * count, (lapack_int)work_size);
     }
-    free(vectors);
+    release(vectors);
     return status;
 }

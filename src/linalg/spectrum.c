@@ -12,7 +12,7 @@
 
 void spectrum_free(spectrum *decomposed)
 {
-    free(decomposed->sigma);
+    release(decomposed->sigma);
     eigen_free(&decomposed->gram);
     *decomposed = (spectrum){0};
 }
@@ -93,7 +93,7 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *matri
         grams[c] = spectra[c].gram.matrix;
     }
     TRY(gram_matrices(context, matrices, job.scales, count, grams));
-    return parallel_for_few(context, count, find_values, &job);
+    return parallel_for(context, count, 0, find_values, &job);
 }
 
 svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matrices, size_t count,
@@ -132,7 +132,7 @@ static svdimg_status factorise(svdimg_context *context, const spectrum *spectra,
         TRY(factors_create(context, shape->rows, shape->columns, rank, &factors[c]));
     if (rank == 0)
         return SVDIMG_OK;
-    TRY(parallel_for_few(context, count, find_vectors, &(vectors_job){spectra, factors}));
+    TRY(parallel_for(context, count, 0, find_vectors, &(vectors_job){spectra, factors}));
     for (size_t c = 0; c < count; c++)
         TRY(factors_complete(context, &spectra[c].matrix, &factors[c]));
     return SVDIMG_OK;

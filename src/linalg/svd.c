@@ -59,6 +59,7 @@ static svdimg_status solve(svdimg_context *context, const matrix_set *set, size_
 svdimg_status svdimg_svd(svdimg_context *context, const double *matrix, size_t rows, size_t columns,
                          size_t rank, svdimg_factors *factors)
 {
+    CALL(context);
     *factors = (svdimg_factors){0};
     matrix_view view = {matrix, ENTRIES_DOUBLE, rows, columns, 1, false};
     TRY(check_request(context, &view, rank));

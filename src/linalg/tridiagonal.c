@@ -23,7 +23,7 @@ svdimg_status tridiagonal_create(tridiagonal *matrix, size_t size)
 
 void tridiagonal_free(tridiagonal *matrix)
 {
-    free(matrix->diagonal);
+    release(matrix->diagonal);
     *matrix = (tridiagonal){0};
 }
 
@@ -64,8 +64,8 @@ static svdimg_status divide_and_conquer(const tridiagonal *matrix, size_t count,
             memcpy(vectors + k * size, all + (size - 1 - k) * size, size * sizeof *all);
         status = info == 0 ? SVDIMG_OK : SVDIMG_NO_CONVERGENCE;
     }
-    free(all);
-    free(indices);
+    release(all);
+    release(indices);
     return status;
 }
 
@@ -99,6 +99,6 @@ svdimg_status tridiagonal_vectors(const tridiagonal *matrix, size_t count, doubl
             cblas_daxpy(n, -cblas_ddot(n, other, 1, vector, 1), other, 1, vector, 1);
         cblas_dscal(n, 1 / sqrt(cblas_ddot(n, vector, 1, vector, 1)), vector, 1);
     }
-    free(work);
+    release(work);
     return SVDIMG_OK;
 }

@@ -3,7 +3,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "base/squares.h"
+#include "kernels/squares.h"
 #include "linalg/spectrum.h"
 
 #include <math.h>
@@ -25,7 +25,7 @@ void truncation_free(truncation *result)
 {
     for (size_t c = 0; c < SVDIMG_MAX_CHANNELS; c++) {
         layers_free(&result->layers[c]);
-        free(result->sigma[c]);
+        release(result->sigma[c]);
     }
     *result = (truncation){0};
 }
@@ -102,7 +102,7 @@ static svdimg_status take_eigenvectors(void *argument, size_t c, void *scratch)
         for (size_t i = 0; i < length; i++)
             vector[i] = (float)vectors[k * length + i];
     }
-    free(vectors);
+    release(vectors);
     return status;
 }
 
@@ -212,8 +212,8 @@ static svdimg_status from_spectra(svdimg_context *context, const matrix_set *set
     trim(&all, goal);
     TRY(admit_spectra(context, set, spectra, all.rank));
     TRY(create(context, set, all.rank, result));
-    TRY(parallel_for_few(context, set->count, take_eigenvectors,
-                         &(vectors_job){set, spectra, result}));
+    TRY(parallel_for(context, set->count, 0, take_eigenvectors,
+                     &(vectors_job){set, spectra, result}));
     TRY(pass_project(context, set, result->layers));
     measure_layers(set, result);
     for (size_t c = 0; c < set->count; c++)

@@ -84,7 +84,7 @@ static svdimg_status write_figures(svdimg_context *context, byte_buffer *page,
             *next++ = analysis->spectra[c].sigma[k];
     }
     write_base64(page, "figures", table, figure_bytes(analysis));
-    free(table);
+    release(table);
     return SVDIMG_OK;
 }
 
@@ -97,7 +97,7 @@ static svdimg_status write_source(svdimg_context *context, byte_buffer *page,
     svdimg_status status = shrink_source(context, analysis, size, planes);
     if (status == SVDIMG_OK)
         write_base64(page, "source", planes, source_bytes(analysis, size));
-    free(planes);
+    release(planes);
     return status;
 }
 
@@ -137,6 +137,7 @@ svdimg_status svdimg_write_lab(svdimg_context *context, const svdimg_analysis *a
                                const svdimg_factors *factors, const char *name, double error,
                                svdimg_bytes *file)
 {
+    CALL(context);
     *file = (svdimg_bytes){0};
     svdimg_status status = analysis_check_target(context, error);
     byte_buffer page = {0};

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
-#include "formats/table_number.h"
+#include "formats/table/number.h"
 
 #include <csv.h>
 #include <math.h>
@@ -152,6 +152,7 @@ svdimg_status svdimg_write_pca_csv(svdimg_context *context, const svdimg_pca *pc
                                    const svdimg_table *table, svdimg_pca_csv content,
                                    svdimg_bytes *file)
 {
+    CALL(context);
     const svdimg_model *model = &pca->model;
     *file = (svdimg_bytes){0};
     bool fitted = table ? table->rows == model->observations && table->columns == model->features
@@ -171,6 +172,6 @@ svdimg_status svdimg_write_pca_csv(svdimg_context *context, const svdimg_pca *pc
         buffer_append(&csv, job.pieces[i].data, job.pieces[i].size);
         buffer_free(&job.pieces[i]);
     }
-    free(job.pieces);
+    release(job.pieces);
     return buffer_finish(context, &csv, file);
 }

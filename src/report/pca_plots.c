@@ -1,9 +1,9 @@
 /* The scree plot and the scatter of the first two scores. */
 
-#include "analysis/pca/labels.h"
 #include "base/context.h"
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "pca/labels.h"
 #include "report/plot.h"
 
 #include <math.h>
@@ -52,6 +52,7 @@ static void draw_scree(byte_buffer *svg, const svdimg_pca *pca, const double *cu
 svdimg_status svdimg_write_scree_plot(svdimg_context *context, const svdimg_pca *pca,
                                       const char *title, svdimg_bytes *file)
 {
+    CALL(context);
     *file = (svdimg_bytes){0};
     if (pca->count == 0)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit is empty");
@@ -64,7 +65,7 @@ svdimg_status svdimg_write_scree_plot(svdimg_context *context, const svdimg_pca 
     open_figure(&svg, pca, title);
     draw_scree(&svg, pca, cumulative);
     plot_close_figure(&svg);
-    free(cumulative);
+    release(cumulative);
     return buffer_finish(context, &svg, file);
 }
 
@@ -133,6 +134,7 @@ static void draw_scatter(byte_buffer *svg, const svdimg_pca *pca, double *points
 svdimg_status svdimg_write_scatter_plot(svdimg_context *context, const svdimg_pca *pca,
                                         const char *title, svdimg_bytes *file)
 {
+    CALL(context);
     *file = (svdimg_bytes){0};
     if (!pca->model.scores)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit has no scores to plot");
@@ -143,7 +145,7 @@ svdimg_status svdimg_write_scatter_plot(svdimg_context *context, const svdimg_pc
     if (points && categories)
         draw_scatter(&svg, pca, points, categories);
     plot_close_figure(&svg);
-    free(points);
-    free(categories);
+    release(points);
+    release(categories);
     return buffer_finish(context, &svg, file);
 }

@@ -12,6 +12,7 @@ enum { MOST_LINEAR_RANKS = 100 };
 svdimg_status svdimg_write_spectrum_csv(svdimg_context *context, const svdimg_analysis *analysis,
                                         svdimg_bytes *file)
 {
+    CALL(context);
     byte_buffer csv = {0};
     buffer_printf(&csv, "rank,%s,frobenius_error,relative_error,energy,psnr,storage_ratio\n",
                   analysis->channels == 1 ? "sigma" : "sigma_red,sigma_green,sigma_blue");
@@ -120,6 +121,7 @@ static void plot_errors(spectrum_figure *figure)
 svdimg_status svdimg_write_spectrum_plot(svdimg_context *context, const svdimg_analysis *analysis,
                                          const char *name, double error, svdimg_bytes *file)
 {
+    CALL(context);
     *file = (svdimg_bytes){0};
     TRY(analysis_check_target(context, error));
     spectrum_figure figure = {
@@ -137,6 +139,6 @@ svdimg_status svdimg_write_spectrum_plot(svdimg_context *context, const svdimg_a
     plot_singular_values(&figure);
     plot_errors(&figure);
     plot_close_figure(&figure.svg);
-    free(figure.values);
+    release(figure.values);
     return buffer_finish(context, &figure.svg, file);
 }

@@ -1,5 +1,5 @@
 DECODER_OBJECTS := $(call objects_of,tests/arm64/decode.c \
-	$(filter $(foreach folder,base image transform bitstream decode,src/$(folder)/%),$(LIBRARY_SOURCES)))
+	$(filter $(foreach folder,base kernels image entropy container,src/$(folder)/%),$(LIBRARY_SOURCES)))
 ARM64_DECODER := $(BUILD)/arm64/tests/arm64/decode
 
 .PHONY: test-arm64

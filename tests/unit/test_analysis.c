@@ -58,7 +58,7 @@ static decomposition of_matrix(const double *matrix, size_t rows, size_t columns
     return made;
 }
 
-static void release(decomposition *made)
+static void free_decomposition(decomposition *made)
 {
     for (int c = 0; c < SVDIMG_MAX_CHANNELS; c++)
         svdimg_factors_free(&made->factors[c]);
@@ -160,7 +160,7 @@ static void pictures_and_figures_match_gesdd(void **state)
         check_rank_picture(&image, &made, truths, rank);
         check_rank_picture(&image, &made, truths, count);
         check_layer_picture(&image, &made, truths, rank);
-        release(&made);
+        free_decomposition(&made);
         svdimg_image_free(&image);
     }
 }
@@ -184,7 +184,7 @@ static void a_matrix_is_drawn_to_its_range(void **state)
         for (int at = 0; at < 4; at++)
             assert_near(sample_at(picture.planes[0], 8, at), cases[i].greys[at], 1);
         svdimg_image_free(&picture);
-        release(&made);
+        free_decomposition(&made);
     }
 }
 
@@ -200,7 +200,7 @@ static void what_passes_the_limits_of_a_picture_is_shrunk(void **state)
     assert_int_equal(picture.height, SVDIMG_MAX_SIDE);
     assert_memory_equal(picture.planes[0], ((uint8_t[]){0, 255, 0, 255}), 4);
     svdimg_image_free(&picture);
-    release(&made);
+    free_decomposition(&made);
 
     svdimg_image wide = make_scene(30000, 2, 3, 8, false, 1);
     made = of_picture(&wide, 1);
@@ -209,7 +209,7 @@ static void what_passes_the_limits_of_a_picture_is_shrunk(void **state)
     assert_int_equal(picture.width, SVDIMG_MAX_SIDE);
     svdimg_image_free(&picture);
     svdimg_image_free(&wide);
-    release(&made);
+    free_decomposition(&made);
 }
 
 /* P A Q^T = sum of (P u) sigma (Q v)^T, and averaging areas keeps the mean. */
@@ -237,7 +237,7 @@ static void shrunken_layers_add_up_to_the_shrunken_source(void **state)
         mean -= sample_at(image.planes[0], 16, i) / 65535.0 / (image.width * image.height);
     assert_near(mean, 0, 1e-6);
     drawn_layers_free(&layers);
-    release(&made);
+    free_decomposition(&made);
     svdimg_image_free(&image);
 }
 
@@ -298,7 +298,7 @@ static void senseless_requests_are_refused(void **state)
                    SVDIMG_BAD_ARGUMENT, "between 0 and 1");
     assert_refused(svdimg_write_npy(context, made.factors, 2, SVDIMG_NPY_U, &file),
                    SVDIMG_BAD_ARGUMENT, "differ in shape");
-    release(&made);
+    free_decomposition(&made);
 }
 
 static svdimg_status make_outputs(svdimg_context *own, const decomposition *made,
@@ -326,7 +326,7 @@ static svdimg_status make_everything(svdimg_context *own, void *image)
         svdimg_image_free(&pictures[i]);
     for (size_t i = 0; i < COUNT_OF(files); i++)
         svdimg_bytes_free(&files[i]);
-    release(&made);
+    free_decomposition(&made);
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* The container's framing, limits and metadata. */
 #include "round_trip.h"
 
-#include "bitstream/whole_factors.h"
+#include "whole/syntax.h"
 
 static svdimg_bytes small_file(void)
 {

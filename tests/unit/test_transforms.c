@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "encode/basis_fit.h"
-#include "encode/unfold.h"
-#include "transform/wavelet.h"
+#include "kernels/wavelet.h"
+#include "patch/basis_fit.h"
+#include "patch/unfold.h"
 
 static float *random_floats(size_t count)
 {

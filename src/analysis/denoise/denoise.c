@@ -50,6 +50,7 @@ svdimg_status svdimg_denoise(svdimg_context *context, const svdimg_image *image,
                              const svdimg_denoise_options *options, svdimg_image *denoised,
                              double *noise)
 {
+    CALL(context);
     *denoised = (svdimg_image){0};
     double levels = 0;
     svdimg_status status = denoise(context, image, options ? options : &(svdimg_denoise_options){0},

@@ -1,7 +1,7 @@
 /* The parts of the denoiser. Noise is a standard deviation on the scale of 0 to 1. Each filter
  * fills the planes of `result`, which has the picture's shape. */
-#ifndef SVDIMG_ANALYSIS_DENOISE_H
-#define SVDIMG_ANALYSIS_DENOISE_H
+#ifndef SVDIMG_ANALYSIS_DENOISE_DENOISE_H
+#define SVDIMG_ANALYSIS_DENOISE_DENOISE_H
 
 #include "svdimg.h"
 

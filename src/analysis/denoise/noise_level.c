@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "image/image.h"
-#include "linalg/pca.h"
+#include "pca/fit.h"
 
 #include <math.h>
 
@@ -186,7 +186,7 @@ static svdimg_status estimate_white_noise(svdimg_context *context, const svdimg_
     double variance = 0;
     svdimg_status status = settle(context, sample, &variance);
     *noise = sqrt(variance) / sample_peak(image->depth);
-    free(sample);
+    release(sample);
     return status;
 }
 

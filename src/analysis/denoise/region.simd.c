@@ -1,6 +1,6 @@
 #include "analysis/denoise/region.h"
 
-#include "base/product.h"
+#include "kernels/product.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 #include "cli/batch/batch.h"
 
 #include "cli/engine.h"
-#include "cli/message.h"
-#include "cli/output.h"
-#include "cli/progress.h"
-#include "cli/text.h"
+#include "cli/files/output.h"
+#include "cli/print/message.h"
+#include "cli/print/progress.h"
+#include "cli/print/text.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 #include "cli/batch/clashes.h"
 
-#include "cli/message.h"
-#include "cli/paths.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "cli/batch/job.h"
 
-#include "cli/message.h"
-#include "cli/output.h"
-#include "cli/paths.h"
-#include "cli/text.h"
+#include "cli/files/output.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
+#include "cli/print/text.h"
 
 bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
 {

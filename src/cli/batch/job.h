@@ -3,8 +3,8 @@
 #define SVDIMG_CLI_BATCH_JOB_H
 
 #include "cli/batch/plan.h"
-#include "cli/input.h"
-#include "cli/json.h"
+#include "cli/files/input.h"
+#include "cli/print/json.h"
 
 typedef struct {
     const cli_options *options;

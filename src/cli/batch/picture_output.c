@@ -1,8 +1,8 @@
 #include "cli/batch/picture_output.h"
 
-#include "cli/message.h"
-#include "cli/output.h"
-#include "cli/paths.h"
+#include "cli/files/output.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
 #include "cli/values.h"
 
 #include <math.h>

@@ -2,9 +2,9 @@
 
 #include "cli/batch/clashes.h"
 #include "cli/batch/walk.h"
-#include "cli/message.h"
-#include "cli/output.h"
-#include "cli/paths.h"
+#include "cli/files/output.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
 
 #include <stdlib.h>
 #include <string.h>

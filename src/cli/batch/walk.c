@@ -1,8 +1,8 @@
 #include "cli/batch/walk.h"
 
-#include "cli/input.h"
-#include "cli/message.h"
-#include "cli/paths.h"
+#include "cli/files/input.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
-#include "cli/analysis/folder.h"
-#include "cli/analysis/spectrum_report.h"
 #include "cli/command.h"
 #include "cli/engine.h"
-#include "cli/message.h"
-#include "cli/paths.h"
-#include "cli/progress.h"
-#include "cli/text.h"
+#include "cli/files/folder.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
+#include "cli/print/progress.h"
+#include "cli/print/spectrum_report.h"
+#include "cli/print/text.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "cli/command.h"
-#include "cli/describe.h"
 #include "cli/engine.h"
-#include "cli/input.h"
-#include "cli/message.h"
-#include "cli/progress.h"
+#include "cli/files/input.h"
+#include "cli/print/describe.h"
+#include "cli/print/message.h"
+#include "cli/print/progress.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
-#include "cli/describe.h"
-#include "cli/message.h"
-#include "cli/paths.h"
+#include "cli/files/paths.h"
+#include "cli/print/describe.h"
+#include "cli/print/message.h"
 
 /* Below this, a container's own framing leaves no target that could help. */
 enum { TINY_INPUT_BYTES = 400 };

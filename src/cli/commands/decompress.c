@@ -1,8 +1,8 @@
 #include "cli/batch/batch.h"
 #include "cli/batch/picture_output.h"
 #include "cli/command.h"
-#include "cli/describe.h"
-#include "cli/message.h"
+#include "cli/print/describe.h"
+#include "cli/print/message.h"
 
 static void report(const file_job *job, const svdimg_info *info)
 {

@@ -1,11 +1,11 @@
-#include "cli/analysis/folder.h"
-#include "cli/analysis/subject.h"
 #include "cli/command.h"
 #include "cli/engine.h"
-#include "cli/json.h"
-#include "cli/message.h"
-#include "cli/progress.h"
-#include "cli/text.h"
+#include "cli/files/folder.h"
+#include "cli/files/subject.h"
+#include "cli/print/json.h"
+#include "cli/print/message.h"
+#include "cli/print/progress.h"
+#include "cli/print/text.h"
 
 static const char *const NAMES[] = {
     [SVDIMG_NPY_U] = "U.npy", [SVDIMG_NPY_S] = "s.npy", [SVDIMG_NPY_VT] = "Vt.npy"};

@@ -1,6 +1,6 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
-#include "cli/describe.h"
+#include "cli/print/describe.h"
 
 static const struct {
     svdimg_metadata_kind kind;

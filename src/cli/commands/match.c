@@ -1,10 +1,10 @@
-#include "cli/analysis/tables.h"
 #include "cli/command.h"
 #include "cli/engine.h"
-#include "cli/input.h"
-#include "cli/json.h"
-#include "cli/message.h"
-#include "cli/text.h"
+#include "cli/files/input.h"
+#include "cli/files/tables.h"
+#include "cli/print/json.h"
+#include "cli/print/message.h"
+#include "cli/print/text.h"
 
 typedef struct {
     svdimg_context *context;

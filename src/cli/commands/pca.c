@@ -1,12 +1,12 @@
-#include "cli/analysis/pca_files.h"
-#include "cli/analysis/pca_report.h"
-#include "cli/analysis/tables.h"
 #include "cli/command.h"
 #include "cli/engine.h"
-#include "cli/input.h"
-#include "cli/message.h"
-#include "cli/paths.h"
-#include "cli/progress.h"
+#include "cli/files/input.h"
+#include "cli/files/paths.h"
+#include "cli/files/pca_files.h"
+#include "cli/files/tables.h"
+#include "cli/print/message.h"
+#include "cli/print/pca_report.h"
+#include "cli/print/progress.h"
 
 #include <stdlib.h>
 #include <string.h>

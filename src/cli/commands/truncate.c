@@ -1,7 +1,7 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
-#include "cli/describe.h"
-#include "cli/message.h"
+#include "cli/print/describe.h"
+#include "cli/print/message.h"
 
 static void report(const file_job *job, const svdimg_info *info, size_t rank_before)
 {

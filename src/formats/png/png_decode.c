@@ -118,7 +118,7 @@ static svdimg_status unfilter_pass(svdimg_context *context, const png_decoding *
         SIMD_CALL(unfilter_row)((png_filter)row[0], row + 1, above + 1, pass->row_bytes - 1, step);
         row[0] = FILTER_NONE;
     }
-    free(zeros);
+    release(zeros);
     return y == pass->height
                ? SVDIMG_OK
                : FAIL(context, SVDIMG_DAMAGED, "the PNG is damaged: a row has an unknown filter");
@@ -305,7 +305,7 @@ svdimg_status png_decode(svdimg_context *context, png_pixels *pixels, svdimg_ima
                     "the PNG is damaged: it has far too little data for %zu x %zu pixels",
                     pixels->header.width, pixels->header.height);
     svdimg_status status = decode(context, pixels, &decoding);
-    free(decoding.inflated);
+    release(decoding.inflated);
     buffer_free(&decoding.colours);
     return status;
 }

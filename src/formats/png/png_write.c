@@ -139,6 +139,6 @@ svdimg_status png_write(svdimg_context *context, const svdimg_image *image, byte
         append_strips(context, writing.strips.count, scratch, code_strip, &writing, file);
     if (status == SVDIMG_OK)
         append_end(&writing, file);
-    free(writing.checksums);
+    release(writing.checksums);
     return status;
 }

@@ -1,3 +1,0 @@
-/* The Makefile lets the compiler fuse multiplications with additions in this file. */
-#define MULTIPLY multiply_fused
-#include "base/product.simd.c" // NOLINT(bugprone-suspicious-include)

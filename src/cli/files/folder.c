@@ -1,0 +1,91 @@
+#include "cli/files/folder.h"
+
+#include "cli/files/input.h"
+#include "cli/files/output.h"
+#include "cli/files/paths.h"
+#include "cli/print/message.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+int folder_open(const cli_options *options, char *const *inputs, size_t input_count,
+                output_folder *folder)
+{
+    *folder = (output_folder){options->output, options->given[OPTION_FORCE], inputs, input_count,
+                              origin_unknown()};
+    if (!folder->path || strcmp(folder->path, "-") == 0)
+        return usage_error("this writes several files, so name a folder for them with -o");
+    struct stat status;
+    if (stat(folder->path, &status) == 0 && !S_ISDIR(status.st_mode)) {
+        print_error(folder->path, "this is not a folder; name one with -o");
+        return EXIT_FAILED;
+    }
+    for (size_t i = 0; i < input_count; i++)
+        if (input_status(inputs[i], &status))
+            folder->origin = origin_merge(folder->origin, origin_of(inputs[i], &status));
+    /* Whoever may read the files may enter their folder. */
+    folder->origin.mode |= (folder->origin.mode & 0444) >> 2;
+    return EXIT_DONE;
+}
+
+bool folder_check(const output_folder *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return path_join(folder->path, name, path) &&
+           output_check(path, folder->force, folder->inputs, folder->input_count);
+}
+
+bool folder_write(const output_folder *folder, const char *name, const void *data, size_t size)
+{
+    char path[PATH_MAX];
+    return folder_check(folder, name) && path_join(folder->path, name, path) &&
+           output_make_folder(folder->path, &folder->origin) &&
+           output_write(path, folder->force, &folder->origin, data, size);
+}
+
+bool folder_write_png(const output_folder *folder, svdimg_context *context, const char *name,
+                      const svdimg_image *image)
+{
+    svdimg_bytes png;
+    bool done =
+        succeeded(context, name, svdimg_write_image(context, image, SVDIMG_PNG, 100, &png, NULL)) &&
+        folder_write(folder, name, png.data, png.size);
+    svdimg_bytes_free(&png);
+    return done;
+}
+
+void folder_notice_leftovers(const output_folder *folder,
+                             bool (*is_leftover)(const void *job, const char *name),
+                             const void *job)
+{
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        return;
+    char first[NAME_MAX + 1] = "";
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_leftover(job, entry->d_name) && (!count++ || strverscmp(entry->d_name, first) < 0))
+            snprintf(first, sizeof first, "%s", entry->d_name);
+    closedir(listing);
+    if (count == 1)
+        print_notice(folder->path, "%s is not from this run, and is left as it was", first);
+    else if (count)
+        print_notice(folder->path,
+                     "%s and %zu more are not from this run, and are left as they were", first,
+                     count - 1);
+}
+
+phrase numbered_name(const char *kind, size_t number)
+{
+    phrase name;
+    snprintf(name.text, sizeof name.text, "%s-%zu.png", kind, number);
+    return name;
+}
+
+size_t number_in_name(const char *kind, const char *name)
+{
+    const char *dash = strchr(name, '-');
+    size_t number = dash ? strtoul(dash + 1, NULL, 10) : 0;
+    return strcmp(name, numbered_name(kind, number).text) == 0 ? number : 0;
+}

@@ -1,0 +1,50 @@
+#include "cli/files/paths.h"
+
+#include "cli/print/message.h"
+#include "cli/values.h"
+
+#include <string.h>
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_ending(const char *path)
+{
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+void path_parent(const char *path, char parent[PATH_MAX])
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    while (length > 0 && path[length - 1] != '/')
+        length--;
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    snprintf(parent, PATH_MAX, "%.*s", length ? (int)length : 1, length ? path : ".");
+}
+
+bool path_join(const char *folder, const char *name, char path[PATH_MAX])
+{
+    const char *slash = *path_name(folder) ? "/" : "";
+    return snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX ||
+           FAILED(folder, "the path to %s in it is too long", name);
+}
+
+bool path_names_picture(const char *path)
+{
+    const char *ending = path_ending(path);
+    svdimg_format format;
+    return *ending && format_by_name(ending + 1, &format);
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}

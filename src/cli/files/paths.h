@@ -1,0 +1,31 @@
+/* The parts of a path. */
+#ifndef SVDIMG_CLI_FILES_PATHS_H
+#define SVDIMG_CLI_FILES_PATHS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* What follows the last slash. */
+const char *path_name(const char *path);
+
+/* The name's last dot, or the end of the path if it has no ending. */
+const char *path_ending(const char *path);
+
+/* The folder that holds it: "." for a bare name. */
+void path_parent(const char *path, char parent[PATH_MAX]);
+
+/* Prints an error if the result is too long. */
+bool path_join(const char *folder, const char *name, char path[PATH_MAX]);
+
+/* Whether its ending is that of a picture format which svdimg reads and writes. */
+bool path_names_picture(const char *path);
+
+bool path_is_folder(const char *path);
+
+static inline bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* What the pca command writes into its folder. Errors are printed here. */
+#ifndef SVDIMG_CLI_FILES_PCA_FILES_H
+#define SVDIMG_CLI_FILES_PCA_FILES_H
+
+#include "cli/files/folder.h"
+
+typedef struct {
+    svdimg_context *context;
+    svdimg_pca_kind kind;
+    const char *title; /* of the plots */
+    svdimg_table table;
+    svdimg_image *images;
+    svdimg_pca pca;
+    output_folder folder;
+} pca_job;
+
+/* Checks every name that is known so far: before the fit, all but those of the components. */
+bool pca_files_check(const pca_job *job);
+bool pca_files_write(const pca_job *job);
+
+#endif

@@ -1,0 +1,65 @@
+#include "cli/files/subject.h"
+
+#include "cli/files/tables.h"
+#include "cli/print/message.h"
+
+static bool read_table(svdimg_context *context, const cli_options *options, const input_file *input,
+                       svdimg_table *table)
+{
+    if (!table_parse(context, options, input,
+                     "not a PNG, JPEG, PGM or PPM picture, nor a table of numbers", table))
+        return false;
+    for (size_t i = 0; i < table->label_columns; i++)
+        print_notice(input->path, "'%s' holds labels, so it is left out of the matrix",
+                     table->label_names[i]);
+    if (table->has_header)
+        table_notice_serials(input->path, table);
+    return true;
+}
+
+static bool read_subject(svdimg_context *context, const cli_options *options, input_file *input,
+                         subject *read)
+{
+    if (svdimg_is_container(input->data, input->size))
+        return input_decode(context, options, input, &read->image);
+    unsigned notices = 0;
+    svdimg_status status =
+        svdimg_read_image(context, input->data, input->size, &read->image, &notices);
+    if (status == SVDIMG_UNRECOGNISED)
+        return read_table(context, options, input, &read->table);
+    if (!succeeded(context, input->path, status))
+        return false;
+    print_notices(input->path, notices);
+    if (options->given[OPTION_GRAY])
+        svdimg_image_to_gray(&read->image);
+    return true;
+}
+
+bool subject_analyze(svdimg_context *context, const cli_options *options, input_file *input,
+                     subject *analyzed)
+{
+    *analyzed = (subject){.path = input->path};
+    bool read = read_subject(context, options, input, analyzed);
+    input_free(input);
+    if (!read)
+        return false;
+    const svdimg_table *table = &analyzed->table;
+    if (options->label_count && !table->rows)
+        return FAILED(input->path, "it is a picture, and --label is for tables");
+    svdimg_status status =
+        table->rows ? svdimg_analyze_matrix(context, table->values, table->rows, table->columns,
+                                            &analyzed->analysis)
+                    : svdimg_analyze_image(context, &analyzed->image, &analyzed->analysis);
+    if (!succeeded(context, input->path, status))
+        return false;
+    analyzed->spectrum = svdimg_analysis_spectrum(analyzed->analysis);
+    return true;
+}
+
+void subject_free(subject *analyzed)
+{
+    svdimg_analysis_free(analyzed->analysis);
+    svdimg_table_free(&analyzed->table);
+    svdimg_image_free(&analyzed->image);
+    *analyzed = (subject){0};
+}

@@ -1,0 +1,56 @@
+#include "cli/files/tables.h"
+
+#include "cli/print/message.h"
+#include "cli/print/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { LEAST_SERIAL_ROWS = 5 };
+
+bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
+                 const char *otherwise, svdimg_table *table)
+{
+    svdimg_status status = svdimg_read_labelled_table(context, input->data, input->size,
+                                                      options->labels, options->label_count, table);
+    if (status == SVDIMG_UNRECOGNISED && otherwise)
+        return FAILED(input->path, "%s", otherwise);
+    if (table->columns && !table->label_columns && strcmp(table->names[0], "0") == 0)
+        print_notice(input->path, "its line of 0, 1, 2 is taken as a header; if it is a row, "
+                                  "write 0.0 for its 0");
+    if (table->summary_rows)
+        print_notice(input->path, "leaving out %s of closing totals",
+                     count_phrase(table->summary_rows, "row").text);
+    return succeeded(context, input->path, status);
+}
+
+bool table_read(svdimg_context *context, const cli_options *options, const char *path,
+                svdimg_table *table)
+{
+    *table = (svdimg_table){0};
+    input_file input;
+    if (!input_read(context, options, path, INPUT_TABLE, &input))
+        return false;
+    bool done = table_parse(context, options, &input, NULL, table);
+    input_free(&input);
+    return done;
+}
+
+static bool counts_rows(const svdimg_table *table, size_t column)
+{
+    const double *values = table->values + column;
+    for (size_t row = 1; row < table->rows; row++)
+        if (values[row * table->columns] != values[0] + (double)row)
+            return false;
+    return table->rows >= LEAST_SERIAL_ROWS;
+}
+
+void table_notice_serials(const char *path, const svdimg_table *table)
+{
+    for (size_t column = 0; column < table->columns; column++) {
+        const char *name = table->names[column];
+        if (strcasecmp(name, "id") == 0 || counts_rows(table, column))
+            print_notice(path, "'%s' is used as data; if it only names the rows, add --label '%s'",
+                         name, name);
+    }
+}

@@ -1,0 +1,17 @@
+/* Reading a table, with the columns that --label names. Errors and notices are printed here. */
+#ifndef SVDIMG_CLI_FILES_TABLES_H
+#define SVDIMG_CLI_FILES_TABLES_H
+
+#include "cli/files/input.h"
+
+/* `otherwise` is the error for what is no table at all, or NULL for the library's own. */
+bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
+                 const char *otherwise, svdimg_table *table);
+
+bool table_read(svdimg_context *context, const cli_options *options, const char *path,
+                svdimg_table *table);
+
+/* Points out each column of numbers that looks like the rows' serial numbers. */
+void table_notice_serials(const char *path, const svdimg_table *table);
+
+#endif

@@ -1,0 +1,135 @@
+#include "cli/print/message.h"
+
+#include "cli/print/progress.h"
+#include "cli/print/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <string.h>
+
+static bool notices_silenced;
+static _Thread_local FILE *diverted;
+static _Thread_local bool met_limit;
+
+void messages_set_quiet(bool quiet)
+{
+    notices_silenced = quiet;
+}
+
+void messages_divert(FILE *stream)
+{
+    diverted = stream;
+    met_limit = false;
+}
+
+bool messages_met_limit(void)
+{
+    return met_limit;
+}
+
+void messages_note_limit(void)
+{
+    met_limit = true;
+}
+
+bool reports_flush(void)
+{
+    static bool failed;
+    if (!failed && (fflush(stdout) != 0 || ferror(stdout))) {
+        failed = true;
+        fprintf(stderr, "svdimg: standard output: can't write the report: %s\n", strerror(errno));
+    }
+    return !failed;
+}
+
+const char *output_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard output" : path;
+}
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+__attribute__((format(printf, 3, 0))) static void say(const char *file, const char *kind,
+                                                      const char *format, va_list arguments)
+{
+    char cause[2 * PATH_MAX];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    progress_pause();
+    print_line(diverted ? diverted : stderr, "svdimg: %s%s%s%s", file ? input_name(file) : "",
+               file ? ": " : "", kind, cause);
+    progress_resume();
+}
+
+void print_error(const char *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(file, "", format, arguments);
+    va_end(arguments);
+}
+
+int usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(NULL, "", format, arguments);
+    va_end(arguments);
+    return EXIT_USAGE;
+}
+
+void print_notice(const char *file, const char *format, ...)
+{
+    if (notices_silenced)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    say(file, "note: ", format, arguments);
+    va_end(arguments);
+}
+
+/* One status serves the fixed limits and both settings, so the message has to tell which. */
+static const char *hint_for(svdimg_status status, const char *message)
+{
+    if (status == SVDIMG_OUT_OF_MEMORY)
+        return "; free some, or raise the process's limit";
+    if (status == SVDIMG_OVER_LIMIT && strstr(message, "memory"))
+        return "; --max-memory sets the limit";
+    if (status == SVDIMG_OVER_LIMIT && strstr(message, "multiplications"))
+        return "; if you trust the file, raise the limit with --max-work";
+    return "";
+}
+
+bool succeeded(svdimg_context *context, const char *file, svdimg_status status)
+{
+    if (status == SVDIMG_OK)
+        return true;
+    met_limit |= status == SVDIMG_OVER_LIMIT || status == SVDIMG_OUT_OF_MEMORY;
+    const char *message = context ? svdimg_message(context) : "out of memory";
+    return FAILED(file, "%s%s", message, hint_for(status, message));
+}
+
+void print_notices(const char *file, unsigned notices)
+{
+    static const struct {
+        unsigned bit;
+        const char *text;
+    } texts[] = {
+        {SVDIMG_NOTICE_EXTRA_PICTURES,
+         "a video, gain map or second picture behind the main picture was left out"},
+        {SVDIMG_NOTICE_FROM_CMYK, "CMYK was converted to sRGB"},
+        {SVDIMG_NOTICE_FLATTENED, "transparency was composited on white; PNG would keep it"},
+        {SVDIMG_NOTICE_DEPTH_REDUCED, "16 bits were rounded to 8; PNG would keep them"},
+        {SVDIMG_NOTICE_METADATA_DROPPED,
+         "some metadata was left out: it was unreadable, or the format has no place for it"},
+        {SVDIMG_NOTICE_RANK_LOWERED, "the rank was lowered to the picture's shorter side"},
+        {SVDIMG_NOTICE_RANK_RAISED,
+         "the rank was raised, as rounding to pixel levels would have missed the target"},
+    };
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (notices & texts[i].bit)
+            print_notice(file, "%s", texts[i].text);
+}

@@ -1,0 +1,22 @@
+/* A line on the terminal that shows, once work has lasted a second, that it is going on. */
+#ifndef SVDIMG_CLI_PRINT_PROGRESS_H
+#define SVDIMG_CLI_PRINT_PROGRESS_H
+
+#include "cli/options.h"
+
+/* A bar for several steps, or a spinner for one. The label, such as "compressing", must outlive
+ * the line. Does nothing under --quiet, or unless standard error is a terminal. */
+void progress_begin(const cli_options *options, const char *label, size_t steps);
+void progress_step(void);
+
+/* Erases the line. Call it before printing a report; errors and notices need no care. */
+void progress_end(void);
+
+/* Between these the line is off the screen, and no other thread gets past progress_pause(). */
+void progress_pause(void);
+void progress_resume(void);
+
+/* Safe in a signal handler. */
+void progress_erase(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* A picture's own colour axes. */
+#ifndef SVDIMG_CODEC_AXES_H
+#define SVDIMG_CODEC_AXES_H
+
+#include "image/colour_axes.h"
+
+/* The principal axes of the differences between nearby pixels, which is where the bytes go, with
+ * the mean colour as the offset. Grey gets only the offset. */
+svdimg_status fit_colour_axes(svdimg_context *context, const svdimg_image *image,
+                              colour_axes *colour);
+
+#endif

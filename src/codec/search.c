@@ -1,0 +1,68 @@
+#include "codec/search.h"
+
+#include "base/context.h"
+
+#include <math.h>
+
+enum { MAX_TRIALS = 40 };
+
+/* In ln(step). A bracket narrower than the second holds a jump, not a slope. */
+static const double LONGEST_MOVE = 2, NARROWEST_BRACKET = 5e-4;
+
+typedef struct {
+    double place, margin; /* ln(step), and what it gave */
+    bool known;
+} search_point;
+
+/* Before the target is bracketed: along the slope seen so far, or the one assumed. */
+static double extrapolate(const step_search *search, search_point last, search_point before,
+                          double aim)
+{
+    double slope = search->slope;
+    if (before.known && isfinite(last.margin + before.margin)) {
+        double seen = (last.margin - before.margin) / (last.place - before.place);
+        slope *= fmin(fmax(seen / slope, 0.1), 3);
+    }
+    return last.place + fmin(fmax((aim - last.margin) / slope, -LONGEST_MOVE), LONGEST_MOVE);
+}
+
+/* Every third try halves the bracket, in case the line between its ends misleads. */
+static double interpolate(search_point met, search_point missed, double aim, int trials)
+{
+    double share = (met.margin - aim) / (met.margin - missed.margin);
+    if (!isfinite(share) || (trials > 3 && trials % 3 == 1))
+        share = 0.5;
+    return met.place + fmin(fmax(share, 0.02), 0.98) * (missed.place - met.place);
+}
+
+svdimg_status search_step(const step_search *search, double *step, double *margin)
+{
+    double least = log(search->least), most = log(search->most), aim = search->window / 2;
+    double place = fmin(fmax(log(search->first), least), most);
+    search_point met = {0}, missed = {0}, before = {0};
+    for (int trials = 1; trials <= MAX_TRIALS; trials++) {
+        TRY(search->trial(search->job, *step = exp(place), margin));
+        search_point last = {place, *margin, true};
+        *(*margin >= 0 ? &met : &missed) = last;
+        if (*margin >= 0 && *margin <= search->window)
+            return SVDIMG_OK;
+        if (met.known && missed.known) {
+            if (fabs(met.place - missed.place) < NARROWEST_BRACKET)
+                break;
+            place = interpolate(met, missed, aim, trials);
+        } else {
+            place = fmin(fmax(extrapolate(search, last, before, aim), least), most);
+            if (place == last.place)
+                break;
+        }
+        before = last;
+    }
+    /* A coder that refits as it goes may not repeat a result, so be ready to back off further. */
+    double retreat = copysign(NARROWEST_BRACKET, search->slope);
+    for (place = met.place; *margin < 0 && met.known && place >= least && place <= most;
+         retreat *= 4) {
+        TRY(search->trial(search->job, *step = exp(place), margin));
+        place += retreat;
+    }
+    return SVDIMG_OK;
+}

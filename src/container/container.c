@@ -1,0 +1,164 @@
+#include "container/container.h"
+
+#include "base/context.h"
+#include "base/sizes.h"
+#include "image/errors.h"
+#include "image/image.h"
+
+static const file_kind CONTAINER = {"svdimg container", {0x89, 'S', 'V', 'Z'}, 1};
+
+static const char HEADER_TAG[] = "HEAD";
+static const char *const PART_TAGS[PARTS] = {"FACT", "RESI", "ALPH", "meta"};
+
+enum {
+    FLAG_COLOUR = 1 << 0,
+    FLAG_DEEP = 1 << 1,
+    FLAG_LOSSLESS = 1 << 2,
+    FLAG_ROTATED = 1 << 3,
+    KNOWN_FLAGS = (1 << 4) - 1,
+};
+
+bool svdimg_is_container(const void *data, size_t size)
+{
+    return chunks_have_magic(data, size, &CONTAINER);
+}
+
+container_header header_for(const svdimg_image *image, svdimg_layout layout)
+{
+    return (container_header){.shape = {.width = image->width,
+                                        .height = image->height,
+                                        .channels = image->channels,
+                                        .depth = image->depth},
+                              .layout = layout};
+}
+
+void header_matrix(const container_header *header, size_t *rows, size_t *columns)
+{
+    size_t side = header->patch_size;
+    *rows = side ? divide_up(header->shape.height, side) * divide_up(header->shape.width, side)
+                 : header->shape.height;
+    *columns = side ? side * side : header->shape.width;
+}
+
+static void write_header(byte_buffer *body, const container_header *header)
+{
+    const svdimg_image *shape = &header->shape;
+    buffer_integer(body, shape->width, 2);
+    buffer_integer(body, shape->height, 2);
+    buffer_integer(body,
+                   (shape->channels > 1 ? FLAG_COLOUR : 0u) | (shape->depth > 8 ? FLAG_DEEP : 0u) |
+                       (header->lossless ? FLAG_LOSSLESS : 0u) |
+                       (header->colour.rotated ? FLAG_ROTATED : 0u),
+                   1);
+    buffer_integer(body, header->patch_size, 1);
+    for (int c = 0; c < shape->channels; c++) {
+        buffer_varint(body, header->ranks[c]);
+        buffer_integer(body, (uint64_t)header->colour.offsets[c], sample_bytes(shape->depth));
+        for (int i = 0; header->colour.rotated && i < 3; i++)
+            buffer_integer(body, (uint64_t)header->colour.axes[c][i] + AXIS_UNIT, 1);
+    }
+}
+
+static svdimg_status read_header(svdimg_context *context, byte_reader body,
+                                 container_header *header)
+{
+    svdimg_image *shape = &header->shape;
+    shape->width = read_little_endian(&body, 2);
+    shape->height = read_little_endian(&body, 2);
+    uint64_t flags = read_little_endian(&body, 1);
+    shape->channels = flags & FLAG_COLOUR ? 3 : 1;
+    shape->depth = flags & FLAG_DEEP ? 16 : 8;
+    header->lossless = flags & FLAG_LOSSLESS;
+    header->colour.rotated = flags & FLAG_ROTATED;
+    size_t side = header->patch_size = read_little_endian(&body, 1);
+    header->layout = side ? SVDIMG_LAYOUT_PATCH : SVDIMG_LAYOUT_WHOLE;
+    bool valid = flags <= KNOWN_FLAGS && (side == 0 || side == 8 || side == 16) &&
+                 (shape->channels == 3 || !header->colour.rotated);
+    for (int c = 0; c < shape->channels; c++) {
+        header->ranks[c] = read_varint(&body);
+        valid = valid &&
+                header->ranks[c] <= (side ? side * side : min_size(shape->width, shape->height));
+        header->colour.offsets[c] = (int)read_little_endian(&body, sample_bytes(shape->depth));
+        for (int i = 0; header->colour.rotated && i < 3; i++)
+            header->colour.axes[c][i] = (int)read_little_endian(&body, 1) - AXIS_UNIT;
+    }
+    if (!valid || body.failed || body.left)
+        return FAIL(context, SVDIMG_DAMAGED, "the container's header is damaged");
+    return image_check_size(context, shape->width, shape->height);
+}
+
+svdimg_status container_write(svdimg_context *context, const container *contents,
+                              svdimg_bytes *file)
+{
+    byte_buffer bytes = {0}, header = {0};
+    chunks_write_start(&bytes, &CONTAINER);
+    write_header(&header, &contents->header);
+    chunk_write(&bytes, HEADER_TAG, &header);
+    buffer_free(&header);
+    for (container_part part = 0; part < PARTS; part++) {
+        const byte_reader *body = &contents->parts[part];
+        if (body->left)
+            chunk_write(&bytes, PART_TAGS[part],
+                        &(byte_buffer){.data = (uint8_t *)body->data, .size = body->left});
+    }
+    chunks_write_end(&bytes);
+    return buffer_finish(context, &bytes, file);
+}
+
+svdimg_status container_read(svdimg_context *context, const void *data, size_t size,
+                             container *contents)
+{
+    *contents = (container){0};
+    byte_reader chunks;
+    TRY(chunks_open(context, data, size, &CONTAINER, &chunks));
+    chunk header, next;
+    if (!chunk_next(&chunks, &header) || !chunk_is(&header, HEADER_TAG))
+        return FAIL(context, SVDIMG_DAMAGED, "the container has no header");
+    while (chunk_next(&chunks, &next)) {
+        container_part part = 0;
+        while (part < PARTS && !chunk_is(&next, PART_TAGS[part]))
+            part++;
+        if (part == PARTS)
+            TRY(chunk_skip(context, &next));
+        else if (contents->parts[part].left || !next.body.left)
+            return FAIL(context, SVDIMG_DAMAGED, "the container's '%s' is empty or repeated",
+                        next.tag);
+        else
+            contents->parts[part] = next.body;
+    }
+    if (!contents->parts[PART_FACTORS].left)
+        return FAIL(context, SVDIMG_DAMAGED, "the container has no factors");
+    return read_header(context, header.body, &contents->header);
+}
+
+svdimg_info container_info(const container *contents, size_t file_size)
+{
+    const container_header *header = &contents->header;
+    svdimg_info info = {
+        .version = CONTAINER.version,
+        .width = header->shape.width,
+        .height = header->shape.height,
+        .channels = header->shape.channels,
+        .depth = header->shape.depth,
+        .alpha = contents->parts[PART_ALPHA].left > 0,
+        .layout = header->layout,
+        .patch_size = header->patch_size,
+        .lossless = header->lossless,
+        .bytes = file_size,
+        .factor_bytes = contents->parts[PART_FACTORS].left,
+        .residual_bytes = contents->parts[PART_RESIDUAL].left,
+        .alpha_bytes = contents->parts[PART_ALPHA].left,
+        .metadata_bytes = contents->parts[PART_METADATA].left,
+    };
+    info.framing_bytes = file_size - info.factor_bytes - info.residual_bytes - info.alpha_bytes -
+                         info.metadata_bytes;
+    size_t rows, columns, layers = 0;
+    header_matrix(header, &rows, &columns);
+    for (int c = 0; c < info.channels; c++) {
+        layers += info.ranks[c] = header->ranks[c];
+        info.rank = max_size(info.rank, info.ranks[c]);
+    }
+    info.storage_ratio =
+        stored_numbers(layers, rows, columns) / ((double)(rows * columns) * info.channels);
+    return info;
+}

@@ -1,0 +1,40 @@
+/* The chunks of a .svdz file, and its header. docs/format.md, "The container". */
+#ifndef SVDIMG_CONTAINER_CONTAINER_H
+#define SVDIMG_CONTAINER_CONTAINER_H
+
+#include "container/chunks.h"
+#include "image/colour_axes.h"
+
+typedef struct {
+    svdimg_image shape; /* with no planes and no metadata */
+    svdimg_layout layout;
+    size_t patch_size; /* 0 in the whole layout */
+    size_t ranks[SVDIMG_MAX_CHANNELS];
+    bool lossless;
+    colour_axes colour;
+} container_header;
+
+/* The chunks after the header, in the order that they are written. */
+typedef enum { PART_FACTORS, PART_RESIDUAL, PART_ALPHA, PART_METADATA, PARTS } container_part;
+
+typedef struct {
+    container_header header;
+    byte_reader parts[PARTS]; /* borrowed; an absent part has no bytes */
+} container;
+
+/* A header for this picture, with plain colour axes and no ranks. */
+container_header header_for(const svdimg_image *image, svdimg_layout layout);
+
+/* The rows and columns of each plane's matrix. */
+void header_matrix(const container_header *header, size_t *rows, size_t *columns);
+
+svdimg_status container_write(svdimg_context *context, const container *contents,
+                              svdimg_bytes *file);
+
+/* Checks the framing, the checksum and the header. */
+svdimg_status container_read(svdimg_context *context, const void *data, size_t size,
+                             container *contents);
+
+svdimg_info container_info(const container *contents, size_t file_size);
+
+#endif

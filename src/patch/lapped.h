@@ -1,0 +1,40 @@
+/* The lapped cosine transform of a row of patches, and its inverse. Between the pass down and the
+ * pass across, a row of patches is `side` lines: one for each vertical frequency, as wide as a row
+ * of cells. Rows of cells and of lines are pixel_stride apart. */
+#ifndef SVDIMG_PATCH_LAPPED_H
+#define SVDIMG_PATCH_LAPPED_H
+
+#include "patch/tiling.h"
+
+/* Must be zeroed before its first use. */
+static inline size_t lapped_scratch_floats(const patch_grid *grid)
+{
+    return 2 * (grid->side + 1) * grid->stride;
+}
+
+/* From the rows of cells above and below a row of patches, its first `count` lines. */
+SIMD_DECLARE(void, analyse_down,
+             (const patch_grid *grid, const float *above, const float *below, size_t count,
+              float *lines));
+
+/* The layers whose two frequencies are under `count`, padded with zeros. */
+SIMD_DECLARE(void, analyse_across,
+             (const patch_grid *grid, const float *lines, size_t count, float *layers,
+              float *scratch));
+
+/* From the layers on the first `reach` diagonals, the first min(reach, side) lines. */
+SIMD_DECLARE(void, synthesise_across,
+             (const patch_grid *grid, const float *layers, size_t reach, float *lines,
+              float *scratch));
+
+typedef struct {
+    const float *lines;
+    size_t count;
+    bool mirrored; /* stands in for the row beyond the picture's edge */
+} patch_lines;
+
+/* The row of cells between two rows of patches. */
+SIMD_DECLARE(void, synthesise_down,
+             (const patch_grid *grid, patch_lines above, patch_lines below, float *cells));
+
+#endif

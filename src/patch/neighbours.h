@@ -1,0 +1,45 @@
+/* How large each score is expected to be, from the magnitudes already coded around it: in its own
+ * patch, in the patches beside and above, and in the planes before. docs/format.md, "Expected
+ * scores". */
+#ifndef SVDIMG_PATCH_NEIGHBOURS_H
+#define SVDIMG_PATCH_NEIGHBOURS_H
+
+#include "patch/syntax.h"
+
+/* Magnitudes by layer. Those from `count` on are 0, and are not stored. */
+typedef struct {
+    int32_t *layers;
+    size_t count;
+} magnitude_rows;
+
+/* A walk down one stripe. */
+typedef struct {
+    const patch_factors *factors;
+    bool first_row;
+    size_t plane;
+    struct plane_neighbours {
+        magnitude_rows current, above;
+        magnitude_rows trend; /* a running mean over the rows above, times 16 */
+    } planes[SVDIMG_MAX_CHANNELS];
+    int32_t *zeros, *slopes[2], *recent, *expected;
+    int32_t *inside; /* all ones for each patch, and 0 in the padding */
+    uint8_t *states;
+    row_model model; /* as of the last expect_layer() */
+} score_neighbours;
+
+size_t neighbours_bytes(const patch_factors *factors);
+
+score_neighbours neighbours_start(const patch_factors *factors, void *scratch);
+
+/* Planes go in order within a row. */
+SIMD_DECLARE(void, begin_plane, (score_neighbours * around, size_t row, size_t plane));
+
+/* Layers go in order from 1, each after the one before it has its magnitudes. */
+SIMD_DECLARE(void, expect_layer, (score_neighbours * around, size_t layer));
+
+/* Sets a layer's magnitudes, and makes it the plane's last so far. */
+SIMD_DECLARE(void, note_layer, (score_neighbours * around, size_t layer, const int32_t *values));
+
+SIMD_DECLARE(void, end_row, (score_neighbours * around));
+
+#endif

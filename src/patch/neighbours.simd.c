@@ -1,0 +1,189 @@
+#include "patch/neighbours.h"
+
+/* What an expectation is made of. Parents are the layers one frequency lower, across or down. */
+typedef struct {
+    int32_t above, above_beside, above_finer; /* in the row of patches above */
+    int32_t trend, trend_parents, trend_finer;
+    int32_t parent_across, parent_down, parents_beside, grandparents, corner, sibling, recent;
+    int32_t first_plane, second_plane; /* the same layer of the same patch */
+    int32_t constant;
+} score_weights;
+
+/* Fitted to photos by maximum likelihood. For the first plane and for the others; then for patterns
+ * that change only across, only down, and both ways. The same layer of the patch to the left would
+ * save 2% more, but each symbol would have to wait for the one before. */
+static const score_weights WEIGHTS[2][3] = {
+    {{23, 6, 16, 29, -20, 14, 21, 26, 6, 4, 8, 10, 4, 0, 0, 13},
+     {8, 8, 8, 21, -22, 22, 26, 21, 9, 4, 8, 12, 0, 0, 0, 15},
+     {8, 6, 8, 10, -9, 18, 15, 13, 5, 2, 4, 11, 4, 0, 0, 11}},
+    {{18, 4, 18, 37, -21, 8, 19, 20, 6, 2, 8, 8, 4, 6, 8, 1},
+     {6, 5, 8, 19, -21, 30, 20, 18, 7, 4, 8, 10, -15, 7, 9, 1},
+     {8, 5, 7, 12, -6, 20, 11, 11, 4, 2, 6, 9, 5, 6, 7, 0}}};
+
+SIMD_INLINE int_vector at(const int32_t *row, ptrdiff_t x)
+{
+    int_vector vector;
+    memcpy(&vector, row + x, sizeof vector);
+    return vector;
+}
+
+SIMD_INLINE void put(int32_t *row, ptrdiff_t x, int_vector vector)
+{
+    memcpy(row + x, &vector, sizeof vector);
+}
+
+SIMD_INLINE int_vector beside(const int32_t *row, ptrdiff_t x)
+{
+    return at(row, x - 1) + at(row, x + 1);
+}
+
+/* The layer with these frequencies, or zeros where there is none. The means are not a layer here.
+ */
+SIMD_INLINE const int32_t *row_of(const score_neighbours *around, magnitude_rows set, size_t across,
+                                  size_t down)
+{
+    const patch_grid *grid = &around->factors->grid;
+    size_t layer = across < grid->side && down < grid->side ? grid->layer_at[down][across] : 0;
+    return layer > 0 && layer < set.count ? set.layers + layer * grid->stride : around->zeros;
+}
+
+/* In a patch's own layers, the means count by how fast they change. */
+SIMD_INLINE const int32_t *own_row(const score_neighbours *around, size_t across, size_t down,
+                                   bool vertical)
+{
+    return across || down ? row_of(around, around->planes[around->plane].current, across, down)
+                          : around->slopes[vertical];
+}
+
+SIMD_INLINE int32_t slope_between(float before, float after)
+{
+    float slope = __builtin_fabsf(after - before) * 0.25f;
+    return (int32_t)(slope < MAGNITUDE_CAP ? slope : MAGNITUDE_CAP);
+}
+
+void SIMD_NAME(begin_plane)(score_neighbours *around, size_t row, size_t plane)
+{
+    const patch_factors *factors = around->factors;
+    size_t columns = factors->grid.columns, last = columns - 1;
+    const float *means = mean_row(factors, plane, row),
+                *up = mean_row(factors, plane, row - (row > 0));
+    const float *down = mean_row(factors, plane, row + (row + 1 < factors->grid.rows));
+    int32_t *restrict horizontal = around->slopes[0], *restrict vertical = around->slopes[1];
+    for (size_t x = 0; x < columns; x++)
+        vertical[x] = slope_between(up[x], down[x]);
+    for (size_t x = 1; x < last; x++)
+        horizontal[x] = slope_between(means[x - 1], means[x + 1]);
+    horizontal[0] = slope_between(means[0], means[last > 0]);
+    horizontal[last] = slope_between(means[last - (last > 0)], means[last]);
+    memset(around->recent, 0, factors->grid.lanes * sizeof *around->recent);
+    memset(around->states, 0, factors->grid.lanes);
+    around->plane = plane;
+    around->planes[plane].current.count = 0;
+}
+
+/* Two layers next to one, a step across and a step down. */
+typedef struct {
+    const int32_t *across, *down;
+} row_pair;
+
+SIMD_INLINE row_pair pair_of(const score_neighbours *around, magnitude_rows set, size_t u, size_t v,
+                             ptrdiff_t step)
+{
+    return (row_pair){row_of(around, set, u + (size_t)step, v),
+                      row_of(around, set, u, v + (size_t)step)};
+}
+
+SIMD_INLINE row_pair own_pair(const score_neighbours *around, size_t u, size_t v, size_t back)
+{
+    return (row_pair){own_row(around, u - back, v, false), own_row(around, u, v - back, true)};
+}
+
+SIMD_INLINE int_vector both(row_pair pair, ptrdiff_t x)
+{
+    return at(pair.across, x) + at(pair.down, x);
+}
+
+void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
+{
+    const patch_grid *grid = &around->factors->grid;
+    const struct plane_neighbours *planes = around->planes, *own = &planes[around->plane];
+    size_t u = grid->frequencies[layer].across, v = grid->frequencies[layer].down;
+    const score_weights w = WEIGHTS[around->plane > 0][v == 0 ? 0 : u == 0 ? 1 : 2];
+
+    const int32_t *above = row_of(around, own->above, u, v),
+                  *trend = row_of(around, own->trend, u, v);
+    row_pair above_finer = pair_of(around, own->above, u, v, 1);
+    row_pair trend_finer = pair_of(around, own->trend, u, v, 1),
+             trend_parents = pair_of(around, own->trend, u, v, -1);
+    row_pair parents = own_pair(around, u, v, 1), grandparents = own_pair(around, u, v, 2);
+    const int32_t *corner = row_of(around, own->current, u - 1, v - 1),
+                  *sibling = row_of(around, own->current, u + 1, v - 1);
+    const int32_t *before =
+        layer > 1 ? own->current.layers + (layer - 1) * grid->stride : around->zeros;
+    const int32_t *first =
+        around->plane > 0 ? row_of(around, planes[0].current, u, v) : around->zeros;
+    const int32_t *second =
+        around->plane > 1 ? row_of(around, planes[1].current, u, v) : around->zeros;
+    int32_t *recent = around->recent, *expected = around->expected;
+    const int32_t *inside = around->inside;
+    bool first_row = around->first_row;
+
+    for (ptrdiff_t x = 0, lanes = (ptrdiff_t)grid->lanes; x < lanes; x += SIMD_LANES) {
+        int_vector mean = at(recent, x);
+        mean += 2 * at(before, x) - ((mean + 7) >> 3);
+        put(recent, x, mean);
+        int_vector sixteenths = w.trend * at(trend, x) + w.trend_parents * both(trend_parents, x) +
+                                w.trend_finer * both(trend_finer, x) + w.recent * mean;
+        int_vector sum = (sixteenths >> 4) + w.constant + w.above * at(above, x) +
+                         w.above_beside * beside(above, x) + w.above_finer * both(above_finer, x) +
+                         w.parent_across * at(parents.across, x) +
+                         w.parent_down * at(parents.down, x) +
+                         w.parents_beside * (beside(parents.across, x) + beside(parents.down, x)) +
+                         w.grandparents * both(grandparents, x) + w.corner * at(corner, x) +
+                         w.sibling * at(sibling, x) + w.first_plane * at(first, x) +
+                         w.second_plane * at(second, x);
+        sum &= (sum > 0) & at(inside, x);
+        put(expected, x, first_row ? sum + (sum >> 1) : sum); /* makes up for the row not above */
+    }
+}
+
+/* Its neighbours read a little past both ends of a row. */
+SIMD_INLINE int32_t *bordered_row(const patch_grid *grid, magnitude_rows set, size_t layer)
+{
+    int32_t *row = set.layers + layer * grid->stride;
+    row[-1] = row[grid->lanes] = 0;
+    return row;
+}
+
+void SIMD_NAME(note_layer)(score_neighbours *around, size_t layer, const int32_t *restrict values)
+{
+    const patch_grid *grid = &around->factors->grid;
+    magnitude_rows *current = &around->planes[around->plane].current;
+    int32_t *restrict magnitudes = bordered_row(grid, *current, layer);
+    for (size_t start = 0, lanes = grid->lanes; start < lanes; start += SIMD_MAX_LANES)
+#pragma omp simd
+        for (size_t x = start; x < start + SIMD_MAX_LANES; x++)
+            magnitudes[x] = capped_magnitude(values[x]);
+    current->count = layer + 1;
+}
+
+void SIMD_NAME(end_row)(score_neighbours *around)
+{
+    const patch_grid *grid = &around->factors->grid;
+    for (size_t p = 0; p < around->factors->planes; p++) {
+        struct plane_neighbours *plane = &around->planes[p];
+        magnitude_rows newest = plane->current;
+        for (size_t layer = 1; layer < max_size(newest.count, plane->trend.count); layer++) {
+            int32_t *trend = plane->trend.layers + layer * grid->stride;
+            const int32_t *old = layer < plane->trend.count ? trend : around->zeros;
+            const int32_t *row =
+                layer < newest.count ? newest.layers + layer * grid->stride : around->zeros;
+            for (ptrdiff_t x = 0; x < (ptrdiff_t)grid->lanes; x += SIMD_LANES)
+                put(trend, x, (at(old, x) * 3 >> 2) + 2 * at(row, x) + beside(row, x));
+        }
+        plane->trend.count = max_size(newest.count, plane->trend.count);
+        plane->current = plane->above;
+        plane->above = newest;
+    }
+    around->first_row = false;
+}

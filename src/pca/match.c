@@ -1,0 +1,181 @@
+/* Observations to scores and back, and the search for the nearest fitted one. */
+#include "pca/fit.h"
+
+#include "base/context.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/sizes.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAST_STRIP = 16, STRIP_BYTES = 16 << 20, QUERIES_TO_A_TASK = 64 };
+
+typedef struct {
+    const svdimg_model *model;
+    const pca_data *data;
+    size_t strip_length;
+    double *scores, *residuals;
+} projection_job;
+
+static svdimg_status project_strip(void *argument, size_t index, void *scratch)
+{
+    const projection_job *job = argument;
+    const svdimg_model *model = job->model;
+    size_t first = index * job->strip_length;
+    size_t count = min_size(job->strip_length, job->data->observations - first);
+    int rows = (int)count, features = (int)model->features, components = (int)model->components;
+    double *strip = scratch, *scores = job->scores + first * model->components;
+    pca_read_strip(job->data, model, first, count, strip);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, components, features, 1, strip,
+                features, model->directions, features, 0, scores, components);
+    if (!job->residuals)
+        return SVDIMG_OK;
+    /* |x|^2 - |scores|^2 would cancel for the very observations that lie near the space. */
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, features, components, -1, scores,
+                components, model->directions, features, 1, strip, features);
+    for (size_t i = 0; i < count; i++)
+        job->residuals[first + i] = cblas_dnrm2(features, strip + i * model->features, 1);
+    return SVDIMG_OK;
+}
+
+svdimg_status pca_project(svdimg_context *context, const svdimg_model *model, const pca_data *data,
+                          double *scores, double *residuals)
+{
+    size_t row_bytes = data->features * sizeof(double);
+    size_t length =
+        max_size(pca_strip_length(data->features), min_size(LEAST_STRIP, STRIP_BYTES / row_bytes));
+    projection_job job = {model, data, min_size(length, data->observations), scores, residuals};
+    return parallel_for(context, divide_up(data->observations, length),
+                        job.strip_length * row_bytes, project_strip, &job);
+}
+
+void svdimg_reconstruct(const svdimg_model *model, size_t observation, double *features)
+{
+    int size = (int)model->features;
+    memset(features, 0, model->features * sizeof *features);
+    cblas_dgemv(CblasRowMajor, CblasTrans, (int)model->components, size, 1, model->directions, size,
+                model->scores + observation * model->components, 1, 1, features, 1);
+    for (size_t j = 0; j < model->features; j++)
+        features[j] = features[j] * model->scale[j] + model->center[j];
+}
+
+typedef struct {
+    double first_score;
+    size_t index;
+} ranked_observation;
+
+typedef struct {
+    const svdimg_model *model;
+    const ranked_observation *order;
+    svdimg_matches *matches;
+} search_job;
+
+static int compare_first_scores(const void *a, const void *b)
+{
+    double x = ((const ranked_observation *)a)->first_score;
+    double y = ((const ranked_observation *)b)->first_score;
+    return (x > y) - (x < y);
+}
+
+/* Gives up once the sum passes the limit. */
+static double squared_gap(const double *a, const double *b, size_t size, double limit)
+{
+    double sum = 0;
+    for (size_t k = 0; k < size && sum <= limit; k++)
+        sum += (a[k] - b[k]) * (a[k] - b[k]);
+    return sum;
+}
+
+/* The first score spreads the observations most. So walk outward along it, both ways, until it
+ * alone puts them further off than the best so far. Of equals, the first fitted wins. */
+static void find_nearest(const search_job *job, size_t query)
+{
+    const svdimg_model *model = job->model;
+    const double *scores = job->matches->scores + query * model->components;
+    size_t above = 0, nearest = 0;
+    for (size_t end = model->observations; above < end;) {
+        size_t middle = above + (end - above) / 2;
+        if (job->order[middle].first_score < scores[0])
+            above = middle + 1;
+        else
+            end = middle;
+    }
+    double best = INFINITY;
+    for (size_t step = 0, open_ends = 2; open_ends; step++) {
+        const size_t places[2] = {above + step, above - 1 - step}; /* wraps round past the start */
+        open_ends = 0;
+        for (int side = 0; side < 2; side++) {
+            if (places[side] >= model->observations)
+                continue;
+            ranked_observation at = job->order[places[side]];
+            if (squared_gap(&at.first_score, scores, 1, best) > best)
+                continue;
+            open_ends++;
+            double gap = squared_gap(model->scores + at.index * model->components, scores,
+                                     model->components, best);
+            if (gap < best || (gap == best && at.index < nearest)) {
+                best = gap;
+                nearest = at.index;
+            }
+        }
+    }
+    job->matches->nearest[query] = nearest;
+    job->matches->distances[query] = sqrt(best);
+}
+
+static svdimg_status search_some(void *argument, size_t index, void *scratch)
+{
+    (void)scratch;
+    const search_job *job = argument;
+    size_t end = min_size((index + 1) * QUERIES_TO_A_TASK, job->matches->count);
+    for (size_t query = index * QUERIES_TO_A_TASK; query < end; query++)
+        find_nearest(job, query);
+    return SVDIMG_OK;
+}
+
+static svdimg_status match_all(svdimg_context *context, const svdimg_model *model,
+                               const pca_data *data, ranked_observation *order,
+                               svdimg_matches *matches)
+{
+    size_t count = matches->count = data->observations;
+    matches->scores = allocate(count, (model->components + 2) * sizeof(double));
+    matches->nearest = allocate(count, sizeof(size_t));
+    if (!order || !matches->scores || !matches->nearest)
+        return FAIL_MEMORY(context);
+    matches->distances = matches->scores + count * model->components;
+    matches->residuals = matches->distances + count;
+    TRY(pca_project(context, model, data, matches->scores, matches->residuals));
+    for (size_t i = 0; i < model->observations; i++)
+        order[i] = (ranked_observation){model->scores[i * model->components], i};
+    qsort(order, model->observations, sizeof *order, compare_first_scores);
+    TRY(parallel_for(context, divide_up(count, QUERIES_TO_A_TASK), 0, search_some,
+                     &(search_job){model, order, matches}));
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(matches->distances[i]) || !isfinite(matches->residuals[i]))
+            return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                        "observation %zu holds NaN, infinity or numbers too large to square",
+                        i + 1);
+    return SVDIMG_OK;
+}
+
+svdimg_status pca_match(svdimg_context *context, const svdimg_model *model, const pca_data *data,
+                        svdimg_matches *matches)
+{
+    if (!model->scores || data->observations == 0)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "matching needs fitted scores and new data");
+    ranked_observation *order = allocate(model->observations, sizeof *order);
+    svdimg_status status = match_all(context, model, data, order, matches);
+    release(order);
+    if (status != SVDIMG_OK)
+        svdimg_matches_free(matches);
+    return status;
+}
+
+void svdimg_matches_free(svdimg_matches *matches)
+{
+    release(matches->scores);
+    release(matches->nearest);
+    *matches = (svdimg_matches){0};
+}

@@ -1,0 +1,198 @@
+/* The model file. docs/pca.md, "The model file". */
+
+#include "base/context.h"
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "container/chunks.h"
+
+#include <endian.h>
+#include <math.h>
+#include <string.h>
+
+static const file_kind MODEL_FILE = {"svdimg model", {0x89, 'S', 'V', 'M'}, 1};
+
+/* In the order of the file. The last two may be absent. */
+enum { HEAD, CENTER, SCALE, DIRECTIONS, SCORES, FEATURE_NAMES, NAMES, PART_COUNT };
+static const char TAGS[PART_COUNT][TAG_BYTES + 1] = {"HEAD", "CNTR", "SCAL", "DIRS",
+                                                     "SCOR", "FEAT", "NAME"};
+
+static void finish_part(byte_buffer *file, int part, byte_buffer *body)
+{
+    chunk_write(file, TAGS[part], body);
+    buffer_free(body);
+}
+
+static void write_numbers(byte_buffer *file, int part, const double *numbers, size_t count)
+{
+    byte_buffer body = {0};
+    uint8_t *bytes = buffer_extend(&body, count * sizeof *numbers);
+    for (size_t i = 0; bytes && i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        bits = htole64(bits);
+        memcpy(bytes + i * sizeof bits, &bits, sizeof bits);
+    }
+    finish_part(file, part, &body);
+}
+
+static void write_names(byte_buffer *file, int part, char *const *names, size_t count)
+{
+    if (!names)
+        return;
+    byte_buffer body = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_append(&body, names[i], strlen(names[i]) + 1);
+    finish_part(file, part, &body);
+}
+
+svdimg_status svdimg_write_model(svdimg_context *context, const svdimg_model *model,
+                                 svdimg_bytes *file)
+{
+    CALL(context);
+    *file = (svdimg_bytes){0};
+    if (!model->scores)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "a fit without scores can't be stored");
+    byte_buffer out = {0}, head = {0};
+    chunks_write_start(&out, &MODEL_FILE);
+    const size_t fields[] = {model->kind,         model->width,    model->height,
+                             model->observations, model->features, model->components};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        buffer_varint(&head, fields[i]);
+    finish_part(&out, HEAD, &head);
+    write_numbers(&out, CENTER, model->center, model->features);
+    write_numbers(&out, SCALE, model->scale, model->features);
+    write_numbers(&out, DIRECTIONS, model->directions, model->components * model->features);
+    write_numbers(&out, SCORES, model->scores, model->observations * model->components);
+    write_names(&out, FEATURE_NAMES, model->feature_names, model->features);
+    write_names(&out, NAMES, model->names, model->observations);
+    chunks_write_end(&out);
+    return buffer_finish(context, &out, file);
+}
+
+static svdimg_status refuse_part(svdimg_context *context, int part)
+{
+    return FAIL(context, SVDIMG_DAMAGED, "the model is damaged: its %s chunk is wrong or missing",
+                TAGS[part]);
+}
+
+static svdimg_status find_parts(svdimg_context *context, const void *data, size_t size,
+                                byte_reader parts[PART_COUNT])
+{
+    byte_reader chunks;
+    TRY(chunks_open(context, data, size, &MODEL_FILE, &chunks));
+    for (chunk next; chunk_next(&chunks, &next);) {
+        int part = 0;
+        while (part < PART_COUNT && !chunk_is(&next, TAGS[part]))
+            part++;
+        if (part == PART_COUNT)
+            TRY(chunk_skip(context, &next));
+        else if (parts[part].data)
+            return refuse_part(context, part);
+        else
+            parts[part] = next.body;
+    }
+    return SVDIMG_OK;
+}
+
+static svdimg_status read_head(svdimg_context *context, byte_reader head, svdimg_model *model)
+{
+    uint64_t kind = read_varint(&head), width = read_varint(&head), height = read_varint(&head);
+    uint64_t observations = read_varint(&head), features = read_varint(&head);
+    uint64_t components = read_varint(&head);
+    bool shaped = kind == SVDIMG_PCA_TABLE
+                      ? width == 0 && height == 0
+                      : kind == SVDIMG_PCA_IMAGES && width <= SVDIMG_MAX_SIDE &&
+                            height <= SVDIMG_MAX_SIDE &&
+                            (features == width * height || features == 3 * width * height);
+    if (head.failed || head.left || !shaped || features > INT32_MAX ||
+        observations > SIZE_MAX / 8 || components == 0 || components > features ||
+        components > observations)
+        return refuse_part(context, HEAD);
+    *model = (svdimg_model){.kind = (svdimg_pca_kind)kind,
+                            .width = width,
+                            .height = height,
+                            .observations = observations,
+                            .features = features,
+                            .components = components};
+    return SVDIMG_OK;
+}
+
+/* The chunk's own size bounds the allocation. */
+static svdimg_status read_numbers(svdimg_context *context, const byte_reader *parts, int part,
+                                  size_t rows, size_t columns, double **numbers)
+{
+    byte_reader body = parts[part];
+    size_t count = body.left / sizeof(double);
+    if (body.left % sizeof(double) || count % columns || count / columns != rows)
+        return refuse_part(context, part);
+    double *values = *numbers = allocate(count, sizeof(double));
+    if (!values)
+        return FAIL_MEMORY(context);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, body.data + i * sizeof bits, sizeof bits);
+        bits = le64toh(bits);
+        memcpy(&values[i], &bits, sizeof bits);
+        if (!isfinite(values[i]) || (part == SCALE && values[i] <= 0))
+            return refuse_part(context, part);
+    }
+    return SVDIMG_OK;
+}
+
+static svdimg_status read_names(svdimg_context *context, const byte_reader *parts, int part,
+                                size_t count, char ***names)
+{
+    byte_reader body = parts[part];
+    if (!body.data)
+        return SVDIMG_OK;
+    size_t ends = 0;
+    for (size_t i = 0; i < body.left; i++)
+        ends += body.data[i] == 0;
+    if (ends != count || body.data[body.left - 1] != 0)
+        return refuse_part(context, part);
+    char **list = *names = allocate(count * sizeof *list + body.left, 1);
+    if (!list)
+        return FAIL_MEMORY(context);
+    char *text = memcpy((void *)(list + count), body.data, body.left);
+    for (size_t i = 0; i < count; text += strlen(text) + 1)
+        list[i++] = text;
+    return SVDIMG_OK;
+}
+
+static svdimg_status read_parts(svdimg_context *context, const void *data, size_t size,
+                                svdimg_model *model)
+{
+    byte_reader parts[PART_COUNT] = {{0}};
+    TRY(find_parts(context, data, size, parts));
+    TRY(read_head(context, parts[HEAD], model));
+    TRY(context_admit(context, 2 * (double)size));
+    size_t features = model->features, components = model->components;
+    TRY(read_numbers(context, parts, CENTER, 1, features, &model->center));
+    TRY(read_numbers(context, parts, SCALE, 1, features, &model->scale));
+    TRY(read_numbers(context, parts, DIRECTIONS, components, features, &model->directions));
+    TRY(read_numbers(context, parts, SCORES, model->observations, components, &model->scores));
+    TRY(read_names(context, parts, FEATURE_NAMES, features, &model->feature_names));
+    return read_names(context, parts, NAMES, model->observations, &model->names);
+}
+
+svdimg_status svdimg_read_model(svdimg_context *context, const void *data, size_t size,
+                                svdimg_model *model)
+{
+    CALL(context);
+    *model = (svdimg_model){0};
+    svdimg_status status = read_parts(context, data, size, model);
+    if (status != SVDIMG_OK)
+        svdimg_model_free(model);
+    return status;
+}
+
+void svdimg_model_free(svdimg_model *model)
+{
+    release(model->center);
+    release(model->scale);
+    release(model->directions);
+    release(model->scores);
+    release((void *)model->feature_names);
+    release((void *)model->names);
+    *model = (svdimg_model){0};
+}

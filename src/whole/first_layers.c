@@ -1,0 +1,44 @@
+#include "whole/first_layers.h"
+
+#include "base/context.h"
+
+svdimg_status read_first_layers(svdimg_context *context, container *contents, size_t rank,
+                                whole_factors *factors)
+{
+    *factors = (whole_factors){0};
+    container_header *header = &contents->header;
+    if (header->layout != SVDIMG_LAYOUT_WHOLE)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "this file has the patch layout, and only the whole layout has layers of the "
+                    "whole picture; compress the picture at a rank to get those");
+    size_t most = rank ? rank : SIZE_MAX;
+    TRY(whole_factors_read(context, contents, most, factors));
+    for (size_t p = 0; p < factors->count; p++) {
+        header->ranks[p] = min_size(header->ranks[p], most);
+        if (factors->planes[p].cut_short) {
+            header->lossless = false;
+            contents->parts[PART_RESIDUAL] = (byte_reader){0};
+        }
+    }
+    return SVDIMG_OK;
+}
+
+svdimg_status svdimg_truncate(svdimg_context *context, const void *data, size_t size, size_t rank,
+                              svdimg_bytes *file)
+{
+    CALL(context);
+    *file = (svdimg_bytes){0};
+    container contents;
+    TRY(container_read(context, data, size, &contents));
+    whole_factors factors;
+    byte_buffer body = {0};
+    svdimg_status status = read_first_layers(context, &contents, rank, &factors);
+    if (status == SVDIMG_OK)
+        status = whole_factors_write(context, &body, &factors);
+    contents.parts[PART_FACTORS] = reader_of(body.data, body.size);
+    if (status == SVDIMG_OK)
+        status = container_write(context, &contents, file);
+    buffer_free(&body);
+    whole_factors_free(&factors);
+    return status;
+}

@@ -1,0 +1,153 @@
+#include "whole/layer_coder.h"
+
+#include "base/context.h"
+#include "base/parallel.h"
+#include "entropy/grid_quantiser.h"
+#include "entropy/history.h"
+#include "kernels/geometric.h"
+#include "kernels/wavelet.h"
+#include "whole/decoder.h"
+
+/* The worth of a bit, in squared steps. */
+static const float LAMBDA = 0.4f;
+
+static svdimg_status transform_side(void *argument, size_t index, void *scratch)
+{
+    const layer_stack *layers = &((truncation *)argument)->layers[index / SIDES];
+    layer_side side = (layer_side)(index % SIDES);
+    for (size_t k = 0; k < layers->rank; k++)
+        SIMD_CALL(wavelet_forward)(layer_vector(layers, side, k), layers->lengths[side], scratch);
+    return SVDIMG_OK;
+}
+
+static size_t longest_vector(const layer_coder *coder)
+{
+    return max_size(coder->job->image->width, coder->job->image->height);
+}
+
+svdimg_status layer_coder_adopt(layer_coder *coder, size_t first_plane, truncation *solved,
+                                double unit)
+{
+    for (size_t c = 0; c < solved->count; c++)
+        coder->planes[first_plane + c] =
+            (struct plane_layers){&solved->layers[c], solved->sigma[c], unit};
+    return parallel_for(coder->job->context, solved->count * SIDES,
+                        longest_vector(coder) * sizeof(float), transform_side, solved);
+}
+
+/* The stored gain is step^2 / sigma, rounded; the scales make up for the rounding. */
+static int32_t gain_code(const struct plane_layers *plane, size_t k, double step)
+{
+    return geometric_code(step * step / (plane->sigma[k] * plane->unit), GAIN_BITS, GAIN_LIMIT);
+}
+
+static float scale_of(const struct plane_layers *plane, size_t k, layer_side side, double step)
+{
+    double sigma = plane->sigma[k];
+    double length =
+        sqrt(sigma * plane->unit / geometric_value(gain_code(plane, k, step), GAIN_BITS));
+    return sigma > 0 ? (float)(side == long_side_of(plane->layers) ? length / sigma : length) : 0;
+}
+
+typedef struct {
+    layer_coder *coder;
+    double step;
+    double squares[SVDIMG_MAX_CHANNELS * SIDES];
+} quantise_job;
+
+static svdimg_status quantise_side(void *argument, size_t index, void *scratch)
+{
+    quantise_job *job = argument;
+    const struct plane_layers *plane = &job->coder->planes[index / SIDES];
+    const quantised_layers *stored = &job->coder->factors.planes[index / SIDES];
+    layer_side side = (layer_side)(index % SIDES);
+    float *scales = scratch;
+    for (size_t k = 0; k < stored->rank; k++)
+        scales[k] = scale_of(plane, k, side, job->step);
+    value_grid grid = {stored->values[side], stored->rank, stored->lengths[side], &LAYER_HISTORY};
+    job->squares[index] = quantise_grid(grid, plane->layers->vectors[side], scales, LAMBDA,
+                                        scales + padded_stride(stored->rank));
+    return SVDIMG_OK;
+}
+
+/* A layer is held as solved and, if it is kept, as quantised and as decoded or coded. */
+static svdimg_status admit(const layer_coder *coder, const size_t *kept)
+{
+    const svdimg_image *image = coder->job->image;
+    size_t layers = 0;
+    for (int p = 0; p < image->channels; p++)
+        layers += coder->planes[p].layers->rank + 2 * kept[p];
+    return encoding_admit(coder->job, layers_bytes(image->height, image->width, layers));
+}
+
+svdimg_status layer_coder_quantise(layer_coder *coder, const size_t *ranks, double step,
+                                   double *added)
+{
+    svdimg_context *context = coder->job->context;
+    whole_factors *factors = &coder->factors;
+    size_t count = (size_t)coder->job->image->channels, live[SVDIMG_MAX_CHANNELS] = {0}, most = 0;
+    bool same_ranks = factors->count > 0;
+    *added = 0;
+    for (size_t p = 0; p < count; p++) {
+        const struct plane_layers *plane = &coder->planes[p];
+        /* A layer under one step has no coefficient that would not be 0. */
+        for (live[p] = ranks[p]; live[p] > 0 && plane->sigma[live[p] - 1] * plane->unit < step;
+             live[p]--)
+            *added += pow(plane->sigma[live[p] - 1] * plane->unit, 2);
+        same_ranks = same_ranks && live[p] == factors->planes[p].rank;
+        most = max_size(most, live[p]);
+    }
+    if (!same_ranks) {
+        TRY(admit(coder, live));
+        whole_factors_free(factors);
+        TRY(whole_factors_create(context, coder->job->image, live, factors));
+    }
+    for (size_t p = 0; p < count; p++)
+        for (size_t k = 0; k < live[p]; k++)
+            factors->planes[p].gains[k] = gain_code(&coder->planes[p], k, step);
+    quantise_job job = {.coder = coder, .step = step};
+    TRY(parallel_for(context, count * SIDES,
+                     padded_stride(most) * sizeof(float) +
+                         grid_scratch_bytes(most, longest_vector(coder)),
+                     quantise_side, &job));
+    for (size_t i = 0; i < count * SIDES; i++)
+        *added += job.squares[i] * step * step;
+    return SVDIMG_OK;
+}
+
+size_t layer_coder_worthwhile(const layer_coder *coder, size_t plane_index, double step)
+{
+    const struct plane_layers *plane = &coder->planes[plane_index];
+    const layer_stack *layers = plane->layers;
+    size_t best_rank = 0;
+    double profit = 0, best_profit = 0;
+    for (size_t k = 0; k < layers->rank; k++) {
+        profit += pow(plane->sigma[k] * plane->unit / step, 2);
+        for (layer_side side = LEFT; side < SIDES; side++)
+            profit -=
+                SIMD_CALL(guess_cost)(layer_vector(layers, side, k), scale_of(plane, k, side, step),
+                                      layers->lengths[side], LAMBDA);
+        if (profit > best_profit) {
+            best_profit = profit;
+            best_rank = k + 1;
+        }
+    }
+    return best_rank;
+}
+
+static svdimg_status render(void *self, row_sink *sink)
+{
+    const layer_coder *coder = self;
+    return whole_render(coder->job->context, &coder->factors, sink);
+}
+
+static svdimg_status write(void *self, byte_buffer *body)
+{
+    const layer_coder *coder = self;
+    return whole_factors_write(coder->job->context, body, &coder->factors);
+}
+
+layout_coder layer_coder_steps(layer_coder *coder)
+{
+    return (layout_coder){.self = coder, .render = render, .write = write};
+}

@@ -47,6 +47,15 @@ static inline byte_reader read_until(byte_reader *reader, uint8_t end)
     return part;
 }
 
+/* Whether there is more than padding: zeros, space, and the bytes that mark the end of a file. */
+static inline bool has_content(byte_reader reader)
+{
+    for (size_t i = 0; i < reader.left; i++)
+        if (!strchr(" \t\r\n\x1a\xff\xd9", reader.data[i]))
+            return true;
+    return false;
+}
+
 static inline void store_big_endian(uint8_t *to, uint64_t value, size_t bytes)
 {
     for (; bytes--; value >>= 8)

@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/parallel.h"
 #include "formats/bytes.h"
+#include "formats/metadata/metadata.h"
 #include "formats/strips.h"
 
 #include <lcms2.h>
@@ -186,6 +187,20 @@ static bool append_profile(cmsHPROFILE profile, byte_buffer *out)
     return true;
 }
 
+/* False if memory runs out, or the primaries span no colours. */
+static bool append_made_profile(const gamut *colours, const transfer *curve, int channels,
+                                byte_buffer *out)
+{
+    cmsContext library = cmsCreateContext(NULL, NULL);
+    cmsHPROFILE built = library ? build_profile(library, colours, curve, channels) : NULL;
+    bool made = built && append_profile(built, out);
+    if (built)
+        cmsCloseProfile(built);
+    if (library)
+        cmsDeleteContext(library);
+    return made;
+}
+
 void profile_from_png_chunks(const svdimg_image *image, byte_buffer *profile, unsigned *notices)
 {
     gamut colours;
@@ -193,14 +208,21 @@ void profile_from_png_chunks(const svdimg_image *image, byte_buffer *profile, un
     bool expressible = read_chunks(image, &colours, &curve);
     if (expressible && is_srgb(&colours, &curve, image->channels))
         return;
-    cmsContext library = expressible ? cmsCreateContext(NULL, NULL) : NULL;
-    cmsHPROFILE built = library ? build_profile(library, &colours, &curve, image->channels) : NULL;
-    if (!built || !append_profile(built, profile))
+    if (!expressible || !append_made_profile(&colours, &curve, image->channels, profile))
         *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
-    if (built)
-        cmsCloseProfile(built);
-    if (library)
-        cmsDeleteContext(library);
+}
+
+void profile_from_exif(const svdimg_image *image, byte_buffer *profile, unsigned *notices)
+{
+    for (svdimg_metadata_kind kind = SVDIMG_META_ICC; kind <= SVDIMG_META_CICP; kind++)
+        if (svdimg_metadata_find(&image->metadata, kind))
+            return;
+    const svdimg_bytes *exif = svdimg_metadata_find(&image->metadata, SVDIMG_META_EXIF);
+    gamut colours;
+    transfer curve = power_law(1);
+    if (exif && image->channels == 3 && exif_colours(exif, colours.xy, &curve.gamma_abcd[0]) &&
+        !append_made_profile(&colours, &curve, image->channels, profile))
+        *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
 }
 
 /* ---- From CMYK to sRGB ---- */
@@ -267,6 +289,9 @@ svdimg_status convert_cmyk(svdimg_context *context, svdimg_image *image, unsigne
         cmsDeleteTransform(job.transform);
     cmsDeleteContext(library);
     metadata_remove(&image->metadata, SVDIMG_META_ICC);
+    const svdimg_bytes *exif = svdimg_metadata_find(&image->metadata, SVDIMG_META_EXIF);
+    if (exif)
+        exif_mark_srgb(&(svdimg_bytes){exif->data, exif->size});
     release(image->alpha);
     image->alpha = NULL;
     return status;

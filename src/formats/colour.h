@@ -12,6 +12,10 @@ const svdimg_bytes *fitting_profile(const svdimg_image *image, unsigned *notices
  * them. Appends nothing where they describe sRGB, which is what viewers assume. */
 void profile_from_png_chunks(const svdimg_image *image, byte_buffer *profile, unsigned *notices);
 
+/* The same for colours that EXIF alone names, as cameras do for Adobe RGB. Few viewers look there.
+ */
+void profile_from_exif(const svdimg_image *image, byte_buffer *profile, unsigned *notices);
+
 /* Refuses a picture whose cICP, such as one for HDR, says what no profile can, unless it has a
  * profile as well. */
 svdimg_status check_cicp_fits_profile(svdimg_context *context, const svdimg_image *image,

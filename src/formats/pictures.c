@@ -90,8 +90,12 @@ svdimg_status svdimg_read_image(svdimg_context *context, const void *data, size_
     svdimg_status status = read_by_content(context, reader_of(data, size), image, &noticed);
     if (status == SVDIMG_OK) {
         drop_what_does_not_apply(image, &noticed);
-        status = turn_upright(context, image);
+        byte_buffer profile = {0};
+        profile_from_exif(image, &profile, &noticed);
+        status = keep_buffer(context, &image->metadata, SVDIMG_META_ICC, &profile, &noticed);
     }
+    if (status == SVDIMG_OK)
+        status = turn_upright(context, image);
     if (status != SVDIMG_OK)
         svdimg_image_free(image);
     else if (notices)

@@ -159,9 +159,7 @@ static svdimg_status read_picture(svdimg_context *context, byte_reader file, pnm
     int channels = header->kind == '5' ? 1 : 3, depth = header->maximum > 255 ? 16 : 8;
     size_t size = header->width * header->height * (size_t)channels * sample_bytes(depth);
     TRY(find_raster(context, reader_of(start.data, start.left - file.left), size, &file, &raster));
-    while (is_space(peek(&file)))
-        read_bytes(&file, 1);
-    if (peek(&file) == 'P')
+    if (has_content(file))
         *notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
     if (header->comments.failed)
         return FAIL_MEMORY(context);

@@ -8,13 +8,9 @@
 #include "formats/samples.h"
 #include "formats/strips.h"
 
-/* The stored picture is mirrored as these say, and then, from 5 on, transposed. */
-static const bool MIRRORS_ACROSS[9] = {[2] = true, [3] = true, [7] = true, [8] = true};
-static const bool MIRRORS_DOWN[9] = {[3] = true, [4] = true, [6] = true, [7] = true};
-
 typedef struct {
     const svdimg_image *stored;
-    int orientation;
+    picture_turn how;
     strip_plan strips; /* of the upright picture */
     uint8_t *from, *to;
 } turning;
@@ -32,8 +28,8 @@ static sample_rows rows_from(uint8_t *plane, size_t width, size_t height, int de
 static sample_rows stored_rows(const turning *turn, size_t row, size_t column)
 {
     const svdimg_image *image = turn->stored;
-    return rows_from(turn->from, image->width, image->height, image->depth,
-                     MIRRORS_DOWN[turn->orientation], row, column);
+    return rows_from(turn->from, image->width, image->height, image->depth, turn->how.mirrors[1],
+                     row, column);
 }
 
 static svdimg_status transpose_strip(void *job, size_t index, void *scratch)
@@ -45,7 +41,7 @@ static svdimg_status transpose_strip(void *job, size_t index, void *scratch)
     for (size_t y = 0; y < image->height; y += TILE_SIDE) {
         sample_rows from = stored_rows(turn, y, columns.top);
         sample_rows to = rows_from(turn->to, image->height, image->width, image->depth,
-                                   MIRRORS_ACROSS[turn->orientation], columns.top, y);
+                                   turn->how.mirrors[0], columns.top, y);
         size_t rows = min_size(TILE_SIDE, image->height - y);
         SIMD_CALL(transpose_tile)(from, rows, columns.end - columns.top, image->depth, to);
     }
@@ -60,7 +56,7 @@ static svdimg_status mirror_strip(void *job, size_t index, void *scratch)
     strip_span strip = strip_at(turn->strips, index);
     for (size_t y = strip.top; y < strip.end; y++) {
         void *from = stored_rows(turn, y, 0).first, *to = plane_row(image, turn->to, y);
-        if (MIRRORS_ACROSS[turn->orientation])
+        if (turn->how.mirrors[0])
             SIMD_CALL(reverse_samples)(from, image->width, image->depth, to);
         else
             memcpy(to, from, image->width * sample_bytes(image->depth));
@@ -69,12 +65,12 @@ static svdimg_status mirror_strip(void *job, size_t index, void *scratch)
 }
 
 /* Each plane is turned into the memory that the one before it has left. */
-static svdimg_status turn_pixels(svdimg_context *context, svdimg_image *image, int orientation)
+static svdimg_status turn_pixels(svdimg_context *context, svdimg_image *image, picture_turn how)
 {
-    bool transposes = orientation_transposes(orientation);
+    bool transposes = how.transposes;
     size_t width = transposes ? image->height : image->width;
     size_t height = transposes ? image->width : image->height;
-    turning turn = {image, orientation, plan_strips(height, TILE_SIDE), NULL,
+    turning turn = {image, how, plan_strips(height, TILE_SIDE), NULL,
                     allocate(width * height, sample_bytes(image->depth))};
     svdimg_status status = turn.to ? SVDIMG_OK : FAIL_MEMORY(context);
     for (int c = 0; c < plane_count(image) && status == SVDIMG_OK; c++) {
@@ -93,7 +89,7 @@ static svdimg_status turn_pixels(svdimg_context *context, svdimg_image *image, i
 
 svdimg_status turn_upright(svdimg_context *context, svdimg_image *image)
 {
-    int orientation = metadata_orientation(&image->metadata);
-    metadata_make_upright(&image->metadata, orientation);
-    return orientation == 1 ? SVDIMG_OK : turn_pixels(context, image, orientation);
+    picture_turn turn = metadata_turn(image);
+    TRY(metadata_make_upright(context, &image->metadata, turn));
+    return turn.moves ? turn_pixels(context, image, turn) : SVDIMG_OK;
 }

@@ -157,13 +157,54 @@ static void harmless_quirks_pass(void **state)
             file.size = offset_of(&file, LITERAL("\xff\xd8\xff\xe0 a"));
         }
         memset(buffer_extend(&file, 300), 0, 300);
-        buffer_text(&file, "\xff\xd9 and bytes after the end");
+        buffer_text(&file, "\xff\xd9\xff\xff\r\n");
         assert_reads_as(&file, &wanted, 0);
+        buffer_text(&file, "RIFF and a sound");
+        assert_reads_as(&file, &wanted, SVDIMG_NOTICE_EXTRA_PICTURES);
         buffer_append(&file, LITERAL("\0\0\0\x18"
                                      "ftypmp42"));
         assert_reads_as(&file, &wanted, SVDIMG_NOTICE_EXTRA_PICTURES);
         svdimg_image_free(&wanted);
         buffer_free(&file);
+    }
+}
+
+static void append_samsung_trailer(byte_buffer *file, size_t size)
+{
+    byte_buffer block = make_profile("film", size);
+    buffer_append(file, block.data, size);
+    buffer_append(file, LITERAL("SEFH\x65\0\0\0\1\0\0\0\0\0\1\2"));
+    buffer_integer(file, size << 32 | size, 8);
+    buffer_append(file, LITERAL("\x18\0\0\0SEFT"));
+    buffer_free(&block);
+}
+
+static void a_trailer_may_stand_in_for_the_closing_marker(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 4; i++) {
+        byte_buffer file = small_file((recipe){.progressive = i % 2});
+        svdimg_image wanted = decode(&file);
+        size_t end = file.size - 2, size = i < 2 ? 60 : 100000;
+        file.size = end;
+        append_samsung_trailer(&file, size);
+        assert_reads_as(&file, &wanted, SVDIMG_NOTICE_EXTRA_PICTURES);
+        file.size = end - 20;
+        append_samsung_trailer(&file, size);
+        assert_not_read(file.data, file.size, SVDIMG_DAMAGED, "cut off");
+        svdimg_image_free(&wanted);
+        buffer_free(&file);
+    }
+}
+
+static void every_dropped_segment_with_content_is_noticed(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 32; i++) {
+        byte_buffer file = small_file((recipe){0});
+        add_segment(&file, 0xe0 + i / 2, "", 0, i % 2 ? "HEAPJPGM" : "\0\0\0\0\0\0\0", 8);
+        svdimg_image image = read_and_free(&file, i % 2 ? SVDIMG_NOTICE_METADATA_DROPPED : 0);
+        svdimg_image_free(&image);
     }
 }
 
@@ -310,6 +351,8 @@ int main(void)
         cmocka_unit_test(every_variant_gives_libjpegs_pixels),
         cmocka_unit_test(no_cut_gives_wrong_pixels),
         cmocka_unit_test(harmless_quirks_pass),
+        cmocka_unit_test(a_trailer_may_stand_in_for_the_closing_marker),
+        cmocka_unit_test(every_dropped_segment_with_content_is_noticed),
         cmocka_unit_test(lost_data_is_refused),
         cmocka_unit_test(headers_are_refused_by_name),
         cmocka_unit_test(scans_are_capped),

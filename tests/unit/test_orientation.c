@@ -133,12 +133,83 @@ static void the_other_items_describe_it_too(void **state)
     svdimg_image_free(&image);
 }
 
+/* The number after each of the next `count` places where the text stands. */
+static void assert_numbers(const char **at, const char *text, const double *wanted, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        *at = strstr(*at, text) + strlen(text);
+        assert_near(strtod(*at, NULL), wanted[i], 1e-6);
+    }
+}
+
+static const char REGION_SPACES[] =
+    "xmlns:m='http://www.metadataworkinggroup.com/schemas/regions/' "
+    "xmlns:a='http://ns.adobe.com/xmp/sType/Area#' xmlns:e='http://ns.adobe.com/exif/1.0/' "
+    "xmlns:d='http://ns.adobe.com/xap/1.0/sType/Dimensions#' "
+    "xmlns:p='http://ns.microsoft.com/photo/1.2/t/Region#' "
+    "xmlns:i='http://iptc.org/std/Iptc4xmpExt/2008-02-29/'";
+
+/* Each marks the pixels from (4, 6) to (12, 8), of 40 x 30. */
+static const char REGIONS[] =
+    "<m:AppliedToDimensions d:w='40' d:h='30' d:unit='pixel'/>"
+    "<m:Area a:x='0.2125' a:y='.25' a:w='0.225'><a:h>0.1</a:h></m:Area>"
+    "<rdf:li p:Rectangle='0.1, 0.2, 0.225, 0.1'/>"
+    "<i:RegionBoundary i:rbUnit='pixel' i:rbX='4' i:rbY='6' i:rbW='9' i:rbH='3'/>"
+    "<i:RegionBoundary i:rbUnit='relative' i:rbX='0.2125' i:rbY='0.25' i:rbRx='0.075'/>"
+    "<i:RegionBoundary i:rbUnit='pixel'><i:rbVertices><rdf:Seq><rdf:li i:rbX='4' i:rbY='6'/>"
+    "<rdf:li i:rbX='8' i:rbY='7'/></rdf:Seq></i:rbVertices></i:RegionBoundary>"
+    "<e:SubjectArea><rdf:Seq><rdf:li>8</rdf:li><rdf:li>7</rdf:li><rdf:li>9</rdf:li>"
+    "<rdf:li>3</rdf:li></rdf:Seq></e:SubjectArea>";
+
+static void regions_follow_their_pixels(void **state)
+{
+    (void)state;
+    for (unsigned orientation = 1; orientation <= 8; orientation++) {
+        svdimg_image image =
+            read_with(orientation, SVDIMG_META_XMP, make_xmp(REGION_SPACES, REGIONS));
+        size_t centre = upright_index(orientation, 40, 30, 8, 7);
+        size_t column = centre % image.width, row = centre / image.width;
+        double x = column, y = row, across = image.width, down = image.height;
+        double w = orientation < 5 ? 9 : 3, h = 12 - w, left = x + 0.5 - w / 2,
+               top = y + 0.5 - h / 2;
+        const svdimg_bytes *xmp = svdimg_metadata_find(&image.metadata, SVDIMG_META_XMP);
+        char *text = strndup((const char *)xmp->data, xmp->size);
+        const char *at = strstr(text, "<m:Applied");
+        assert_numbers(&at, "='", (double[]){across, down}, 2);
+        at = strstr(at, "<m:Area");
+        assert_numbers(&at, "='", (double[]){(x + 0.5) / across, (y + 0.5) / down, w / across}, 3);
+        assert_numbers(&at, "<a:h>", (double[]){h / down}, 1);
+        assert_numbers(&at, "='", (double[]){left / across}, 1);
+        assert_numbers(&at, ", ", (double[]){top / down, w / across, h / down}, 3);
+        at = strstr(at, "'pixel'");
+        assert_numbers(&at, "='", (double[]){left, top, w, h}, 4);
+        at = strstr(at, "'relative'");
+        assert_numbers(&at, "='", (double[]){(x + 0.5) / across, (y + 0.5) / down, 3 / across}, 3);
+        at = strstr(strstr(at, "<i:rbVertices"), "/>");
+        assert_numbers(&at, "='", (double[]){x, y}, 2);
+        assert_numbers(&at, "<rdf:li>", (double[]){x, y, w, h}, 4);
+        free(text);
+        svdimg_image_free(&image);
+
+        /* EXIF's SubjectArea, in place of the width, with its numbers at the end. */
+        byte_buffer exif = make_exif(true, orientation, false);
+        exif.size = 152;
+        memcpy(exif.data + 52, LITERAL("\x92\x14\0\3\0\0\0\4\0\0\0\x98"));
+        buffer_append(&exif, LITERAL("\0\x08\0\7\0\x09\0\3"));
+        image = read_with(0, SVDIMG_META_EXIF, exif);
+        const uint8_t area[] = {0, column, 0, row, 0, w, 0, h};
+        assert_memory_equal(image.metadata.items[0].bytes.data + 152, area, sizeof area);
+        svdimg_image_free(&image);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_eight_turn_once_and_others_are_ignored),
         cmocka_unit_test(exif_describes_the_upright_picture),
         cmocka_unit_test(xmp_describes_the_upright_picture),
+        cmocka_unit_test(regions_follow_their_pixels),
         cmocka_unit_test(the_other_items_describe_it_too),
     };
     return RUN_TESTS(tests);

@@ -158,6 +158,40 @@ static void png_colour_chunks_become_a_profile_in_jpeg(void **state)
     }
 }
 
+static void adobe_rgb_marked_in_exif_alone_becomes_a_profile(void **state)
+{
+    (void)state;
+    /* Three directories, each pointing to the next. The second has the colour space. */
+    uint8_t exif[] = "MM\0*\0\0\0\x08"
+                     "\0\1\x87\x69\0\4\0\0\0\1\0\0\0\x1a\0\0\0\0"
+                     "\0\2\xa0\1\0\3\0\0\0\1\xff\xff\0\0\xa0\5\0\4\0\0\0\1\0\0\0\x38\0\0\0\0"
+                     "\0\1\0\1\0\2\0\0\0\4R03\0\0\0\0";
+    const uint8_t red[] = {255, 0, 0}; /* Adobe's published profile gives it a Y of 0.3111 */
+    svdimg_image scene = make_scene(9, 7, 3, 8, false, 1);
+    attach_item(&scene, SVDIMG_META_EXIF, bytes_of(exif, sizeof exif));
+    byte_buffer png = write_picture(&scene, SVDIMG_PNG, 0);
+    offset_of(&png, "iCCP", 4);
+    buffer_free(&png);
+    svdimg_image_free(&scene);
+    const struct {
+        int space;
+        const char *index;
+    } CASES[] = {{0xffff, "R03"}, {2, "R98"}, {1, "R03"}, {0xffff, "R98"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        store_big_endian(exif + 36, CASES[i].space, 2);
+        memcpy(exif + 66, CASES[i].index, 4);
+        byte_buffer file = plain_file(SVDIMG_JPEG, 3);
+        add_segment(&file, APP1, LITERAL("Exif\0\xff"), exif, sizeof exif); /* any pad byte */
+        svdimg_image image = read_and_free(&file, 0);
+        assert_item(&image, SVDIMG_META_EXIF, exif, sizeof exif);
+        svdimg_metadata_strip(&image.metadata);
+        assert_int_equal(image.metadata.count, i < 2);
+        if (i < 2)
+            assert_luminance(through_format(&image, SVDIMG_PNG, 0), red, 0.3111);
+        svdimg_image_free(&image);
+    }
+}
+
 static void colours_that_jpeg_cannot_describe_are_refused(void **state)
 {
     (void)state;
@@ -297,6 +331,7 @@ int main(void)
         cmocka_unit_test(png_texts_are_read_in_every_form),
         cmocka_unit_test(a_profile_never_lands_on_another_colour_model),
         cmocka_unit_test(png_colour_chunks_become_a_profile_in_jpeg),
+        cmocka_unit_test(adobe_rgb_marked_in_exif_alone_becomes_a_profile),
         cmocka_unit_test(colours_that_jpeg_cannot_describe_are_refused),
         cmocka_unit_test(extended_xmp_stays_with_its_packet),
         cmocka_unit_test(nothing_claims_the_pictures_that_were_left_out),

@@ -231,16 +231,17 @@ static void harmless_quirks_pass(void **state)
 {
     (void)state;
     byte_buffer files[] = {
-        one_row(2, 8, 0, LITERAL("\0xy\0surplus")),
-        with_chunk("newS", LITERAL("unknown")),
-        with_chunk("IDAT", "", 0),
-        with_chunk("tRNS", LITERAL("odd")),
-        with_chunk("acTL", LITERAL("\0\0\0\1\0\0\0\0")),
+        one_row(2, 8, 0, LITERAL("\0xy\0surplus")), with_chunk("bKGD", LITERAL("\0x")),
+        with_chunk("paDs", LITERAL("\0\0\0")),      with_chunk("IDAT", "", 0),
+        with_chunk("tRNS", LITERAL("odd")),         with_chunk("acTL", LITERAL("\0\0\0\1\0\0\0\0")),
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        buffer_text(&files[i], "bytes after the end");
+        buffer_text(&files[i], "\r\n");
         assert_row(&files[i], LITERAL("xy"));
     }
+    byte_buffer sound = with_chunk("soNd", LITERAL("RIFF"));
+    svdimg_image mute = read_and_free(&sound, SVDIMG_NOTICE_METADATA_DROPPED);
+    svdimg_image_free(&mute);
     byte_buffer file = with_chunk("tEXt", LITERAL("Title\0sea"));
     file.data[offset_of(&file, "sea", 3)] ^= 1;
     svdimg_image image = read_and_free(&file, SVDIMG_NOTICE_METADATA_DROPPED);
@@ -253,7 +254,8 @@ static void a_second_picture_is_noticed(void **state)
     (void)state;
     byte_buffer page = one_row(2, 8, 0, LITERAL("\0ab"));
     byte_buffer files[] = {one_row(2, 8, 0, LITERAL("\0xy")),
-                           with_chunk("gdAT", page.data, page.size)};
+                           with_chunk("gdAT", page.data, page.size), with_chunk("IDAT", "", 0)};
+    buffer_text(&files[2], "PK an archive");
     buffer_append(&files[0], page.data, page.size);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         svdimg_image image = read_and_free(&files[i], SVDIMG_NOTICE_EXTRA_PICTURES);

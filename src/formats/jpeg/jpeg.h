@@ -37,16 +37,25 @@ static inline struct jpeg_error_mgr *jpeg_set_trap(jpeg_trap *trap)
 
 #define INCHES_PER_METRE (1 / 0.0254)
 
+enum { MARKER_FRAME = 0xc0, MARKER_SCAN = 0xda };
 enum { MARKER_APP1 = JPEG_APP0 + 1, MARKER_APP2, MARKER_APP13 = JPEG_APP0 + 13, MARKER_ADOBE };
 
-/* An application segment or a comment. */
 typedef struct {
     int marker;
     byte_reader body;
 } jpeg_segment;
 
-svdimg_status jpeg_read_metadata(svdimg_context *context, const jpeg_segment *segments,
-                                 size_t count, svdimg_metadata *metadata, unsigned *notices);
+/* False at the end of the picture, and `rest` is then what follows. Start past the opening marker.
+ */
+bool jpeg_next_segment(byte_reader *rest, jpeg_segment *segment);
+
+/* Samsung's panoramas have no closing marker, so only the trailer tells where their pixels end.
+ * Gives the file's size where there is none. */
+size_t jpeg_samsung_trailer_start(byte_reader file);
+
+/* `segments` is the file past its opening marker. */
+svdimg_status jpeg_read_metadata(svdimg_context *context, byte_reader segments,
+                                 svdimg_metadata *metadata, unsigned *notices);
 
 /* Appends the JFIF segment and all that follow it, up to the tables. */
 void jpeg_write_metadata(const svdimg_image *image, byte_buffer *file, unsigned *notices);

@@ -4,10 +4,10 @@
 #include "base/sizes.h"
 
 /* Each scan is a pass over the whole picture. Encoders write about ten. */
-enum { MAX_SCANS = 256, MAX_SEGMENTS = 1 << 16 };
+enum { MAX_SCANS = 256 };
 
 /* Failures of our own, numbered after libjpeg's. */
-enum { TOO_MANY_SCANS = JMSG_LASTMSGCODE + 1, TOO_MANY_SEGMENTS, SCANS_MISSING };
+enum { TOO_MANY_SCANS = JMSG_LASTMSGCODE + 1, SCANS_MISSING };
 
 static _Noreturn void stop(jpeg_decoder *decoder, int code)
 {
@@ -58,23 +58,6 @@ static void count_scans(j_common_ptr jpeg)
         stop(decoder, TOO_MANY_SCANS);
 }
 
-/* Notes where the segment lies: jpeg_save_markers() takes time quadratic in their number. */
-static boolean note_segment(j_decompress_ptr jpeg)
-{
-    jpeg_decoder *decoder = (jpeg_decoder *)jpeg;
-    byte_reader rest = reader_of(jpeg->src->next_input_byte, jpeg->src->bytes_in_buffer);
-    size_t size = max_size(read_big_endian(&rest, 2), 2) - 2;
-    jpeg_segment segment = {jpeg->unread_marker, read_part(&rest, size)};
-    jpeg->src->next_input_byte = rest.data;
-    jpeg->src->bytes_in_buffer = rest.left;
-    buffer_append(&decoder->segments, &segment, sizeof segment);
-    if (decoder->segments.failed)
-        stop(decoder, JERR_OUT_OF_MEMORY);
-    if (decoder->segments.size > MAX_SEGMENTS * sizeof segment)
-        stop(decoder, TOO_MANY_SEGMENTS);
-    return TRUE;
-}
-
 bool jpeg_open(jpeg_decoder *decoder, byte_reader file)
 {
     *decoder = (jpeg_decoder){.file = file, .progress.progress_monitor = count_scans};
@@ -88,11 +71,6 @@ bool jpeg_open(jpeg_decoder *decoder, byte_reader file)
     jpeg_create_decompress(jpeg);
     jpeg->progress = &decoder->progress;
     jpeg_mem_src(jpeg, file.data, file.left);
-    /* libjpeg itself needs APP0 and Adobe's segment, to tell the colour space. */
-    for (int marker = MARKER_APP1; marker <= JPEG_APP0 + 15; marker++)
-        if (marker != MARKER_ADOBE)
-            jpeg_set_marker_processor(jpeg, marker, note_segment);
-    jpeg_set_marker_processor(jpeg, JPEG_COM, note_segment);
     jpeg_read_header(jpeg, TRUE);
     decoder->several_scans = jpeg_has_multiple_scans(jpeg);
     return true;
@@ -139,23 +117,11 @@ static bool is_harmless_ending(const jpeg_decoder *decoder)
            !decoder->jpeg.arith_code && (code == JERR_SOI_DUPLICATE || code == JERR_UNKNOWN_MARKER);
 }
 
-/* Looks at what follows the last marker that was read. */
-static void note_trailer(jpeg_decoder *decoder)
-{
-    const struct jpeg_source_mgr *source = decoder->jpeg.src;
-    byte_reader trailer = reader_of(source->next_input_byte, source->bytes_in_buffer);
-    decoder->extra_pictures = decoder->trap.manager.msg_code == JERR_SOI_DUPLICATE ||
-                              contains(trailer, LITERAL("\xff\xd8\xff")) ||
-                              contains(trailer, LITERAL("ftyp"));
-}
-
 void jpeg_decode_rows(jpeg_decoder *decoder, size_t top, size_t end, svdimg_image *image)
 {
     struct jpeg_decompress_struct *jpeg = &decoder->jpeg;
     if (setjmp(decoder->trap.escape)) {
         decoder->failed = !is_harmless_ending(decoder);
-        if (!decoder->failed)
-            note_trailer(decoder);
         return;
     }
     jpeg_start_decompress(jpeg);
@@ -164,22 +130,11 @@ void jpeg_decode_rows(jpeg_decoder *decoder, size_t top, size_t end, svdimg_imag
     if (end < image->height)
         return;
     jpeg_finish_decompress(jpeg);
-    note_trailer(decoder);
 }
 
 static const char *unsupported_kind(const struct jpeg_error_mgr *errors)
 {
-    enum { MARKER_JPEG_LS = 0xf7, MARKER_HIERARCHY = 0xde };
-    int detail = errors->msg_parm.i[0];
     switch (errors->msg_code) {
-    case JERR_BAD_PRECISION:
-        return detail == 12 ? "12-bit JPEG" : "JPEG of other than 8 bits";
-    case JERR_SOF_UNSUPPORTED:
-        return (detail & 3) == 3 ? "lossless JPEG" : "hierarchical JPEG";
-    case JERR_UNKNOWN_MARKER:
-        return detail == MARKER_JPEG_LS     ? "JPEG-LS"
-               : detail == MARKER_HIERARCHY ? "hierarchical JPEG"
-                                            : NULL;
     case JERR_EMPTY_IMAGE:
         return "JPEG with no size in its header";
     case JERR_FRACT_SAMPLE_NOTIMPL:
@@ -196,10 +151,9 @@ svdimg_status jpeg_outcome(svdimg_context *context, jpeg_decoder *decoder)
     const struct jpeg_error_mgr *errors = &decoder->trap.manager;
     if (errors->msg_code == JERR_OUT_OF_MEMORY)
         return FAIL_MEMORY(context);
-    if (errors->msg_code == TOO_MANY_SCANS || errors->msg_code == TOO_MANY_SEGMENTS)
-        return FAIL(context, SVDIMG_OVER_LIMIT,
-                    "the JPEG is past the limit of %d scans or %d segments", MAX_SCANS,
-                    MAX_SEGMENTS);
+    if (errors->msg_code == TOO_MANY_SCANS)
+        return FAIL(context, SVDIMG_OVER_LIMIT, "the JPEG is past the limit of %d scans",
+                    MAX_SCANS);
     if (errors->msg_code == JERR_IMAGE_TOO_BIG)
         return FAIL(context, SVDIMG_OVER_LIMIT, "the JPEG is past libjpeg's limit of %ld a side",
                     JPEG_MAX_DIMENSION);
@@ -221,5 +175,4 @@ svdimg_status jpeg_outcome(svdimg_context *context, jpeg_decoder *decoder)
 void jpeg_close(jpeg_decoder *decoder)
 {
     jpeg_destroy_decompress(&decoder->jpeg);
-    buffer_free(&decoder->segments);
 }

@@ -10,8 +10,6 @@ typedef struct {
     jpeg_trap trap;
     struct jpeg_progress_mgr progress;
     byte_reader file;
-    byte_buffer segments; /* an array of jpeg_segment */
-    bool extra_pictures;  /* a picture or a video follows the last row */
     bool several_scans, ran_out, failed;
 } jpeg_decoder;
 

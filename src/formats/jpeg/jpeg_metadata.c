@@ -18,12 +18,13 @@ typedef struct {
 } segment_kind;
 
 static const segment_kind JFIF = {JPEG_APP0, LITERAL("JFIF\0")};
-static const segment_kind EXIF = {MARKER_APP1, LITERAL(EXIF_PREFIX)};
+static const segment_kind EXIF = {MARKER_APP1, LITERAL("Exif\0\0")};
 static const segment_kind XMP = {MARKER_APP1, LITERAL("http://ns.adobe.com/xap/1.0/\0")};
 static const segment_kind EXTENSION = {MARKER_APP1,
                                        LITERAL("http://ns.adobe.com/xmp/extension/\0")};
 static const segment_kind PROFILE = {MARKER_APP2, LITERAL("ICC_PROFILE\0")};
 static const segment_kind RESOURCES = {MARKER_APP13, LITERAL("Photoshop 3.0\0")};
+static const segment_kind ADOBE = {MARKER_ADOBE, LITERAL("Adobe")};
 static const segment_kind COMMENT = {JPEG_COM, LITERAL("")};
 
 /* These describe pictures that follow the main one, and go with them. */
@@ -57,7 +58,8 @@ static svdimg_status read_segment(svdimg_context *context, jpeg_segment segment,
     if (take(&segment, COMMENT))
         return keep_text(context, metadata, reader_of(LITERAL(COMMENT_KEYWORD)), segment.body);
     bool placed = true;
-    if (take(&segment, EXIF)) {
+    if (take(&segment, (segment_kind){EXIF.marker, EXIF.name, EXIF.size - 1})) {
+        read_bytes(&segment.body, 1); /* a pad byte, which need not be zero */
         /* A further segment goes on from the last, unless it starts a block of its own. */
         joined->exif_ended |= joined->exif.size && exif_has_header(segment.body);
         placed = !joined->exif_ended;
@@ -68,8 +70,11 @@ static svdimg_status read_segment(svdimg_context *context, jpeg_segment segment,
         byte_reader *part = &joined->profile[read_big_endian(&segment.body, 2) >> 8];
         if (!part->left)
             *part = segment.body;
-    } else {
-        placed = take(&segment, EXTENSION);
+    } else if (take(&segment, JFIF)) {
+        read_bytes(&segment.body, 9);
+        placed = !has_content(segment.body); /* a thumbnail */
+    } else if (segment.marker >= JPEG_APP0) {
+        placed = take(&segment, EXTENSION) || take(&segment, ADOBE) || !has_content(segment.body);
         for (size_t i = 0; i < COUNT_OF(OF_EXTRA_PICTURES); i++)
             placed |= take(&segment, OF_EXTRA_PICTURES[i]);
     }
@@ -80,15 +85,11 @@ static svdimg_status read_segment(svdimg_context *context, jpeg_segment segment,
 
 /* Each part has the digest, the size of the whole, its own offset, and its bytes. Returns false,
  * and leaves `out` empty, if they don't add up. */
-static bool join_extension(const jpeg_segment *segments, size_t count, const uint8_t *digest,
-                           byte_buffer *out)
+static bool join_extension(byte_reader segments, const uint8_t *digest, byte_buffer *out)
 {
-    size_t present = 0, filled = 0;
+    size_t present = segments.left, filled = 0;
     bool mentioned = false;
-    for (size_t i = 0; i < count; i++)
-        present += segments[i].body.left;
-    for (size_t i = 0; i < count; i++) {
-        jpeg_segment part = segments[i];
+    for (jpeg_segment part; jpeg_next_segment(&segments, &part);) {
         if (!take(&part, EXTENSION))
             continue;
         mentioned = true;
@@ -107,25 +108,28 @@ static bool join_extension(const jpeg_segment *segments, size_t count, const uin
     return out->size || !mentioned;
 }
 
-static svdimg_status read_extension(svdimg_context *context, const jpeg_segment *segments,
-                                    size_t count, svdimg_metadata *metadata, unsigned *notices)
+static svdimg_status read_extension(svdimg_context *context, byte_reader segments,
+                                    svdimg_metadata *metadata, unsigned *notices)
 {
     const svdimg_bytes *found = svdimg_metadata_find(metadata, SVDIMG_META_XMP);
     svdimg_bytes xmp = found ? *found : (svdimg_bytes){0};
     byte_buffer extension = {0};
-    if (!join_extension(segments, count, xmp_extension_digest(&xmp), &extension))
+    if (!join_extension(segments, xmp_extension_digest(&xmp), &extension))
         *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
     if (!extension.size)
         xmp_forget_extension(&xmp);
     return keep_buffer(context, metadata, SVDIMG_META_EXTENDED_XMP, &extension, notices);
 }
 
-static svdimg_status read_segments(svdimg_context *context, const jpeg_segment *segments,
-                                   size_t count, joined_items *joined, svdimg_metadata *metadata,
+static svdimg_status read_segments(svdimg_context *context, byte_reader segments,
+                                   joined_items *joined, svdimg_metadata *metadata,
                                    unsigned *notices)
 {
-    for (size_t i = 0; i < count; i++)
-        TRY(read_segment(context, segments[i], joined, metadata, notices));
+    byte_reader rest = segments;
+    for (jpeg_segment segment; jpeg_next_segment(&rest, &segment);)
+        TRY(read_segment(context, segment, joined, metadata, notices));
+    if (has_content(rest))
+        *notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
     /* A missing part shows later, as a profile shorter than its header says. */
     byte_buffer profile = {0};
     for (size_t i = 0; i < COUNT_OF(joined->profile); i++)
@@ -134,14 +138,14 @@ static svdimg_status read_segments(svdimg_context *context, const jpeg_segment *
     TRY(keep_buffer(context, metadata, SVDIMG_META_ICC, &profile, notices));
     TRY(keep_buffer(context, metadata, SVDIMG_META_EXIF, &joined->exif, notices));
     TRY(keep_buffer(context, metadata, SVDIMG_META_IPTC, &joined->resources, notices));
-    return read_extension(context, segments, count, metadata, notices);
+    return read_extension(context, segments, metadata, notices);
 }
 
-svdimg_status jpeg_read_metadata(svdimg_context *context, const jpeg_segment *segments,
-                                 size_t count, svdimg_metadata *metadata, unsigned *notices)
+svdimg_status jpeg_read_metadata(svdimg_context *context, byte_reader segments,
+                                 svdimg_metadata *metadata, unsigned *notices)
 {
     joined_items joined = {0};
-    svdimg_status status = read_segments(context, segments, count, &joined, metadata, notices);
+    svdimg_status status = read_segments(context, segments, &joined, metadata, notices);
     buffer_free(&joined.exif);
     buffer_free(&joined.resources);
     return status;

@@ -102,20 +102,44 @@ static svdimg_status read_picture(svdimg_context *context, jpeg_decoder *decoder
     TRY(svdimg_image_create(context, jpeg->image_width, jpeg->image_height,
                             jpeg->num_components == 1 ? 1 : 3, 8, cmyk, image));
     TRY(decode_pixels(context, decoder, image));
-    if (decoder->extra_pictures)
-        *notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
     TRY(keep_density(context, jpeg, &image->metadata));
-    TRY(jpeg_read_metadata(context, (const jpeg_segment *)decoder->segments.data,
-                           decoder->segments.size / sizeof(jpeg_segment), &image->metadata,
-                           notices));
+    TRY(jpeg_read_metadata(context, reader_of(decoder->file.data + 2, decoder->file.left - 2),
+                           &image->metadata, notices));
     return cmyk ? convert_cmyk(context, image, notices) : SVDIMG_OK;
+}
+
+/* Told from the frame's header, since libjpeg's versions differ in which kinds they open. */
+static const char *unsupported_frame(byte_reader file)
+{
+    enum { MARKER_HIERARCHY = 0xde, MARKER_JPEG_LS = 0xf7, TABLES = 0, LOSSLESS = 3, LAYERED = 4 };
+    read_bytes(&file, 2);
+    for (jpeg_segment segment; jpeg_next_segment(&file, &segment);) {
+        int marker = segment.marker;
+        if (marker == MARKER_JPEG_LS)
+            return "JPEG-LS";
+        bool is_frame = marker == MARKER_FRAME || (marker < JPEG_RST0 && marker % 4 != TABLES);
+        if (marker == MARKER_HIERARCHY || (is_frame && marker & LAYERED))
+            return "hierarchical JPEG";
+        if (is_frame && marker % 4 == LOSSLESS)
+            return "lossless JPEG";
+        uint64_t bits = read_big_endian(&segment.body, 1);
+        if (is_frame)
+            return bits == 8 ? NULL : bits == 12 ? "12-bit JPEG" : "JPEG of other than 8 bits";
+    }
+    return NULL;
 }
 
 svdimg_status jpeg_read(svdimg_context *context, byte_reader file, svdimg_image *image,
                         unsigned *notices)
 {
+    const char *kind = unsupported_frame(file);
+    if (kind)
+        return FAIL(context, SVDIMG_UNSUPPORTED, "%s is not read; save it as PNG first", kind);
+    size_t end = max_size(jpeg_samsung_trailer_start(file), 2);
+    if (end < file.left)
+        *notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
     jpeg_decoder decoder;
-    jpeg_open(&decoder, file);
+    jpeg_open(&decoder, reader_of(file.data, end));
     svdimg_status status = read_picture(context, &decoder, image, notices);
     jpeg_close(&decoder);
     return status;

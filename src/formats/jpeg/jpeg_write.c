@@ -12,7 +12,7 @@ enum { STRIP_ROWS = 64 };
 /* From this quality on, colour keeps its full resolution. */
 enum { FULL_COLOUR_QUALITY = 90 };
 
-enum { MARKER_FRAME = 0xffc0, MARKER_SCAN = 0xffda, OUTPUT_STEP = 16 << 10 };
+enum { OUTPUT_STEP = 16 << 10 };
 
 typedef struct {
     const svdimg_image *image;
@@ -88,13 +88,9 @@ static bool encode(jpeg_encoder *encoder, const jpeg_writing *writing, strip_spa
 static size_t patch_header(const byte_buffer *strip, size_t height)
 {
     byte_reader rest = reader_of(strip->data + 2, strip->size - 2);
-    for (uint64_t marker = 0; marker != MARKER_SCAN && !rest.failed;) {
-        marker = read_big_endian(&rest, 2);
-        size_t size = read_big_endian(&rest, 2) - 2;
-        if (marker == MARKER_FRAME)
-            store_big_endian(strip->data + strip->size - rest.left + 1, height, 2);
-        read_bytes(&rest, size);
-    }
+    for (jpeg_segment segment; jpeg_next_segment(&rest, &segment) && segment.marker != MARKER_SCAN;)
+        if (segment.marker == MARKER_FRAME)
+            store_big_endian(strip->data + (segment.body.data - strip->data) + 1, height, 2);
     return strip->size - rest.left;
 }
 

@@ -40,8 +40,9 @@ bool metadata_is_writable(const svdimg_metadata *metadata, const svdimg_metadata
 svdimg_status keep_item(svdimg_context *context, svdimg_metadata *metadata,
                         svdimg_metadata_kind kind, byte_reader bytes, unsigned *notices)
 {
-    if (kind == SVDIMG_META_EXIF)
-        skip_prefix(&bytes, LITERAL(EXIF_PREFIX));
+    /* Some PNGs have JPEG's name for it, and its pad byte, by mistake. */
+    if (kind == SVDIMG_META_EXIF && skip_prefix(&bytes, LITERAL("Exif\0")))
+        read_bytes(&bytes, 1);
     const svdimg_bytes *first = svdimg_metadata_find(metadata, kind);
     if (!first && metadata_is_well_formed(kind, bytes))
         return svdimg_metadata_add(context, metadata, kind, bytes.data, bytes.left);
@@ -79,14 +80,20 @@ svdimg_status keep_text(svdimg_context *context, svdimg_metadata *metadata, byte
     return status;
 }
 
-int metadata_orientation(const svdimg_metadata *metadata)
+picture_turn metadata_turn(const svdimg_image *image)
 {
+    const svdimg_metadata *metadata = &image->metadata;
     const svdimg_bytes *exif = svdimg_metadata_find(metadata, SVDIMG_META_EXIF);
     const svdimg_bytes *xmp = svdimg_metadata_find(metadata, SVDIMG_META_XMP);
     int64_t orientation = exif ? exif_orientation(exif) : -1;
     if (orientation < 0 && xmp)
         orientation = xmp_orientation(xmp);
-    return orientation >= 1 && orientation <= 8 ? (int)orientation : 1;
+    int code = orientation >= 1 && orientation <= 8 ? (int)orientation : 1;
+    return (picture_turn){.moves = code != 1,
+                          .mirrors = {code == 2 || code == 3 || code == 7 || code == 8,
+                                      code == 3 || code == 4 || code == 6 || code == 7},
+                          .transposes = code >= 5,
+                          .sides = {image->width, image->height}};
 }
 
 static void swap_densities(uint8_t *density)
@@ -110,22 +117,26 @@ static bool is_xmp(svdimg_metadata_kind kind)
     return kind == SVDIMG_META_XMP || kind == SVDIMG_META_EXTENDED_XMP;
 }
 
-void metadata_make_upright(svdimg_metadata *metadata, int orientation)
+svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *metadata,
+                                    picture_turn turn)
 {
     for (size_t i = 0; i < metadata->count; i++) {
         svdimg_metadata_kind kind = metadata->items[i].kind;
         svdimg_bytes *bytes = &metadata->items[i].bytes;
         if (kind == SVDIMG_META_EXIF)
-            exif_make_upright(bytes, orientation);
+            exif_make_upright(bytes, turn);
         else if (is_xmp(kind))
-            xmp_make_upright(bytes, orientation);
-        else if (kind == SVDIMG_META_TEXT && orientation != 1)
+            xmp_make_upright(bytes, turn);
+        else if (kind == SVDIMG_META_TEXT && turn.moves)
             reset_orientation_text(bytes);
-        else if (kind == SVDIMG_META_IPTC && orientation != 1)
+        else if (kind == SVDIMG_META_IPTC && turn.moves)
             iptc_remove_thumbnails(bytes);
-        else if (kind == SVDIMG_META_DENSITY && orientation_transposes(orientation))
+        else if (kind == SVDIMG_META_DENSITY && turn.transposes)
             swap_densities(bytes->data);
+        if (is_xmp(kind) && turn.moves)
+            TRY(xmp_turn_regions(context, bytes, turn));
     }
+    return SVDIMG_OK;
 }
 
 void metadata_forget_extra_pictures(svdimg_metadata *metadata)

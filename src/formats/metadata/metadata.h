@@ -8,8 +8,12 @@
 /* The keyword under which JPEG and PNM comments are kept. */
 #define COMMENT_KEYWORD "Comment"
 
-/* What stands before EXIF in a JPEG, and by mistake in some PNGs. */
-#define EXIF_PREFIX "Exif\0\0"
+/* What makes the stored pixels upright: they are mirrored, and then transposed. */
+typedef struct {
+    bool moves; /* any of the next three holds */
+    bool mirrors[2], transposes;
+    size_t sides[2]; /* as stored; index 0 is across, and 1 is down */
+} picture_turn;
 
 /* ---- All kinds together ---- */
 
@@ -31,16 +35,12 @@ svdimg_status keep_buffer(svdimg_context *context, svdimg_metadata *metadata,
 svdimg_status keep_text(svdimg_context *context, svdimg_metadata *metadata, byte_reader keyword,
                         byte_reader text);
 
-/* From 1 to 8, as in EXIF: EXIF's if it has the tag, or else XMP's. An invalid one counts as 1. */
-int metadata_orientation(const svdimg_metadata *metadata);
+/* By EXIF's orientation if it has the tag, or else XMP's. An invalid one moves nothing. */
+picture_turn metadata_turn(const svdimg_image *image);
 
-static inline bool orientation_transposes(int orientation)
-{
-    return orientation >= 5;
-}
-
-/* Describes the pixels as they are once they have been turned by that orientation. */
-void metadata_make_upright(svdimg_metadata *metadata, int orientation);
+/* Describes the pixels as they are after the turn. */
+svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *metadata,
+                                    picture_turn turn);
 
 /* Removes XMP's claims that a video, a gain map or another picture follows. */
 void metadata_forget_extra_pictures(svdimg_metadata *metadata);
@@ -50,14 +50,18 @@ void metadata_forget_extra_pictures(svdimg_metadata *metadata);
 bool exif_has_header(byte_reader bytes);
 /* The tag's value, valid or not; -1 where there is no tag. */
 int64_t exif_orientation(const svdimg_bytes *exif);
-void exif_make_upright(svdimg_bytes *exif, int orientation);
+void exif_make_upright(svdimg_bytes *exif, picture_turn turn);
+/* False unless it names colours other than sRGB's. `xy` is as in PNG's cHRM. */
+bool exif_colours(const svdimg_bytes *exif, double xy[8], double *gamma);
+void exif_mark_srgb(svdimg_bytes *exif);
 bool exif_has_location(const svdimg_bytes *exif);
 
 /* ---- XMP ---- */
 
 /* The property's value if it is one digit, or -1. */
 int xmp_orientation(const svdimg_bytes *xmp);
-void xmp_make_upright(svdimg_bytes *xmp, int orientation);
+void xmp_make_upright(svdimg_bytes *xmp, picture_turn turn);
+svdimg_status xmp_turn_regions(svdimg_context *context, svdimg_bytes *xmp, picture_turn turn);
 void xmp_forget_extra_pictures(svdimg_bytes *xmp);
 
 /* A JPEG's packet names its extension by the MD5 digest of it, in this many hexadecimal digits. */

@@ -5,6 +5,9 @@
 
 #include "formats/bytes.h"
 
+#define RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+#define ADOBE "http://ns.adobe.com/"
+
 typedef struct {
     const char *space; /* the namespace's URI */
     /* A closing * stands for any ending. Alone, it also finds the namespace's declarations. */

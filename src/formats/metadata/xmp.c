@@ -4,8 +4,6 @@
 #include "base/sizes.h"
 #include "formats/metadata/xml.h"
 
-#define RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-#define ADOBE "http://ns.adobe.com/"
 #define GOOGLE "http://ns.google.com/photos/"
 
 static const xml_name ORIENTATION = {ADOBE "tiff/1.0/", "Orientation"};
@@ -56,7 +54,7 @@ int xmp_orientation(const svdimg_bytes *xmp)
     return value.left == 1 ? value.data[0] - '0' : -1;
 }
 
-void xmp_make_upright(svdimg_bytes *xmp, int orientation)
+void xmp_make_upright(svdimg_bytes *xmp, picture_turn turn)
 {
     xml_search search = xml_search_for(xmp, ORIENTATION);
     for (xml_property found; xml_find(&search, &found);)
@@ -64,9 +62,9 @@ void xmp_make_upright(svdimg_bytes *xmp, int orientation)
             *writable(xmp, found.value) = '1';
         else
             memset(writable(xmp, found.whole), ' ', found.whole.left);
-    if (orientation != 1)
+    if (turn.moves)
         remove_all(xmp, &THUMBNAILS, 1);
-    if (orientation_transposes(orientation))
+    if (turn.transposes)
         remove_all(xmp, DIMENSIONS, COUNT_OF(DIMENSIONS));
 }
 

@@ -141,11 +141,13 @@ svdimg_status png_read_metadata(svdimg_context *context, const png_chunk *chunk,
     for (size_t i = 0; i < COUNT_OF(PLAIN_CHUNKS); i++)
         if (strcmp(chunk->type, PLAIN_CHUNKS[i].name) == 0)
             return keep_item(context, metadata, PLAIN_CHUNKS[i].kind, chunk->body, notices);
-    /* Content credentials, and the brightness of an HDR picture. */
-    if (strstr("caBX mDCV cLLI", chunk->type))
-        *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
-    if (!strstr("iCCP tEXt zTXt iTXt", chunk->type))
+    if (!strstr("iCCP tEXt zTXt iTXt", chunk->type)) {
+        /* These few hold hints to a decoder or a viewer, and the time that the file was saved. */
+        if (has_content(chunk->body) &&
+            !strstr("bKGD sBIT hIST sPLT iDOT acTL fcTL tIME", chunk->type))
+            *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
         return SVDIMG_OK;
+    }
     byte_buffer inflated = {0};
     svdimg_status status = read_keyed(context, chunk, &inflated, metadata, notices);
     buffer_free(&inflated);
@@ -252,8 +254,12 @@ static bool write_item(const svdimg_metadata *metadata, const svdimg_metadata_it
 void png_write_metadata(const svdimg_image *image, byte_buffer *file, unsigned *notices)
 {
     const svdimg_bytes *profile = fitting_profile(image, notices);
-    if (profile)
-        write_profile(profile, file);
+    byte_buffer made = {0};
+    profile_from_exif(image, &made, notices);
+    file->failed |= made.failed;
+    if (profile || made.size)
+        write_profile(profile ? profile : &(svdimg_bytes){made.data, made.size}, file);
+    buffer_free(&made);
     for (size_t i = 0; i < image->metadata.count; i++) {
         const svdimg_metadata_item *item = &image->metadata.items[i];
         if (!metadata_is_writable(&image->metadata, item) ||

@@ -91,8 +91,7 @@ static svdimg_status read_picture(png_reading *reading, byte_reader file, svdimg
     png_chunk chunk;
     while (png_next_chunk(&file, &chunk) && !is_type(&chunk, "IEND"))
         TRY(read_chunk(reading, &chunk));
-    /* ImageMagick pipes the pages of a TIFF, or the frames of a GIF, as one PNG after another. */
-    if (starts_with(file, LITERAL(PNG_SIGNATURE)))
+    if (has_content(file))
         *reading->notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
     if (reading->pixels.deflated.failed)
         return FAIL_MEMORY(context);

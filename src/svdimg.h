@@ -175,7 +175,7 @@ typedef enum { SVDIMG_PNG, SVDIMG_JPEG, SVDIMG_PNM } svdimg_format;
 
 /* Things that a call did and a user should hear of, as bits. */
 enum {
-    SVDIMG_NOTICE_EXTRA_PICTURES = 1 << 0,   /* a video, gain map or second picture was left out */
+    SVDIMG_NOTICE_EXTRA_PICTURES = 1 << 0,   /* data behind the picture, such as a video, went */
     SVDIMG_NOTICE_FROM_CMYK = 1 << 1,        /* CMYK was converted to sRGB */
     SVDIMG_NOTICE_FLATTENED = 1 << 2,        /* alpha was composited on white */
     SVDIMG_NOTICE_DEPTH_REDUCED = 1 << 3,    /* 16 bits were rounded to 8 */

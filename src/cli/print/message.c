@@ -119,7 +119,7 @@ void print_notices(const char *file, unsigned notices)
         const char *text;
     } texts[] = {
         {SVDIMG_NOTICE_EXTRA_PICTURES,
-         "a video, gain map or second picture behind the main picture was left out"},
+         "a video, sound, gain map, second picture or other data behind the picture was left out"},
         {SVDIMG_NOTICE_FROM_CMYK, "CMYK was converted to sRGB"},
         {SVDIMG_NOTICE_FLATTENED, "transparency was composited on white; PNG would keep it"},
         {SVDIMG_NOTICE_DEPTH_REDUCED, "16 bits were rounded to 8; PNG would keep them"},

@@ -31,6 +31,19 @@ static double writing(double x, double y, int channel)
     return fmod(y, 14) < 9 && fmod(x, 31) < 24 && random_uniform(&seed) < 0.4 ? 20 + channel : 245;
 }
 
+/* Flat blocks, each of a colour picked from a palette. */
+static struct {
+    int width, height, offset, colours;
+} block;
+
+static double blocks(double x, double y, int channel)
+{
+    int column = (x + block.offset) / block.width, row = (y + block.offset) / block.height;
+    uint64_t place = column * 1000 + row,
+             colour = random_bits(&place) % block.colours * 3 + channel;
+    return round(20 + 215 * random_uniform(&colour));
+}
+
 static svdimg_image draw(pattern *level, size_t width, size_t height, int channels, int depth,
                          double noise)
 {
@@ -82,6 +95,40 @@ static void noise_is_measured_and_removed(void **state)
     }
 }
 
+static double gain_on_blocks(int channels, int depth, svdimg_layout layout, double noise)
+{
+    svdimg_image clean = draw(blocks, 120, 72, channels, depth, 0), denoised;
+    svdimg_image noisy = draw(blocks, 120, 72, channels, depth, noise);
+    assert_ok(svdimg_denoise(context, &noisy, &(svdimg_denoise_options){.layout = layout},
+                             &denoised, NULL));
+    double after = psnr_of(&clean, &denoised), before = psnr_of(&clean, &noisy);
+    svdimg_image_free(&clean);
+    return after == before ? 0 : after - before;
+}
+
+/* Blocks of one pixel are pixel art or dithering, with nothing to average: those must not lose. */
+static void blocks_are_not_made_worse(void **state)
+{
+    (void)state;
+    static const struct {
+        int width, height, colours;
+        double least_gain;
+    } kinds[] = {{1, 1, 3, -0.2}, {2, 1, 999, -0.2}, {2, 2, 999, 1}, {3, 3, 999, 0},
+                 {4, 4, 999, 2},  {6, 6, 9, 2},      {7, 7, 999, 2}, {8, 8, 999, 3}};
+    for (size_t i = 0; i < 4 * COUNT_OF(kinds); i++) {
+        block.width = kinds[i / 4].width;
+        block.height = kinds[i / 4].height;
+        block.colours = kinds[i / 4].colours;
+        block.offset = i % 5;
+        int channels = i & 1 ? 3 : 1, depth = i % 3 ? 8 : 16;
+        svdimg_layout layout = i & 2 ? SVDIMG_LAYOUT_WHOLE : SVDIMG_LAYOUT_PATCH;
+        double decibels = gain_on_blocks(channels, depth, layout, 3);
+        if (!(decibels > kinds[i / 4].least_gain))
+            FAIL_TEST("case %zu gains %.2f dB", i, decibels);
+        assert_near(gain_on_blocks(channels, depth, layout, 0), 0, 0);
+    }
+}
+
 static void noise_is_found_in_a_jpeg(void **state)
 {
     (void)state;
@@ -95,6 +142,22 @@ static void noise_is_found_in_a_jpeg(void **state)
     svdimg_bytes_free(&jpeg);
     svdimg_image_free(&noisy);
     svdimg_image_free(&clean);
+}
+
+/* Its steps are multiples of 257, so many are 0, which must not pass for an absence of noise. */
+static void noise_is_found_in_8_bits_saved_as_16(void **state)
+{
+    (void)state;
+    svdimg_image narrow = draw(plaid, 96, 64, 1, 8, 2), wide = draw(black, 96, 64, 1, 16, 0),
+                 denoised;
+    for (size_t i = 0; i < wide.width * wide.height; i++)
+        sample_set(wide.planes[0], 16, i, 257 * sample_at(narrow.planes[0], 8, i));
+    double noise;
+    assert_ok(svdimg_denoise(context, &wide, NULL, &denoised, &noise));
+    assert_near(noise, 2, 0.2);
+    svdimg_image_free(&narrow);
+    svdimg_image_free(&wide);
+    svdimg_image_free(&denoised);
 }
 
 static void vector_levels_agree(void **state)
@@ -181,7 +244,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_is_measured_and_removed),
+        cmocka_unit_test(blocks_are_not_made_worse),
         cmocka_unit_test(noise_is_found_in_a_jpeg),
+        cmocka_unit_test(noise_is_found_in_8_bits_saved_as_16),
         cmocka_unit_test(vector_levels_agree),
         cmocka_unit_test(clipped_noise_leaves_black_black),
         cmocka_unit_test(clean_pictures_hardly_change),

@@ -31,7 +31,7 @@ static svdimg_status denoise(svdimg_context *context, const svdimg_image *image,
         distinct.channels = 1;
     double noise = options->noise / LEVELS;
     if (!options->noise_known)
-        TRY(estimate_noise(context, &distinct, &noise));
+        TRY(estimate_noise(context, &distinct, options->layout != SVDIMG_LAYOUT_WHOLE, &noise));
     *levels = options->noise_known ? options->noise : noise * LEVELS;
 
     if (noise * sample_peak(image->depth) < NEGLIGIBLE_NOISE)

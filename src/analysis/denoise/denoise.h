@@ -7,8 +7,10 @@
 
 enum { PATCH = 6, PATCH_AREA = PATCH * PATCH, MOST_PATCH_SAMPLES = 3 * PATCH_AREA };
 
-/* 0 for a picture too small to tell. */
-svdimg_status estimate_noise(svdimg_context *context, const svdimg_image *image, double *noise);
+/* For a filter that takes the channels together, or each alone. 0 for a picture too small to tell.
+ */
+svdimg_status estimate_noise(svdimg_context *context, const svdimg_image *image,
+                             bool channels_together, double *noise);
 
 svdimg_status filter_patches(svdimg_context *context, const svdimg_image *image, double noise,
                              svdimg_image *result);

@@ -1,7 +1,8 @@
 /* White noise adds its variance to every principal component of a picture's patches. The picture
  * itself fills mostly the first ones, so the flat tail of their spectrum is the noise. Fine texture
  * reaches the tail too, so the estimate is made again from the patches that are no rougher than
- * such noise would make them, until it settles. */
+ * such noise would make them, until it settles. Pixel art and small blocks fill the tail
+ * everywhere, so the steps between neighbours set a ceiling. */
 #include "analysis/denoise/denoise.h"
 
 #include "base/context.h"
@@ -26,6 +27,9 @@ static const double MOSTLY_NOISELESS = 0.7;
 /* Noise alone rarely makes a patch of n samples rougher than usual by this over sqrt(n). */
 static const double ROUGHNESS_REACH = 4.5;
 
+/* Fewer steps than this share say nothing of the whole picture. */
+static const double TELLING_SHARE = 1.0 / 8;
+
 static const double SETTLED = 0.95;
 
 /* A channel that seems this many times as noisy as all three shares its noise with them. */
@@ -48,6 +52,7 @@ typedef struct {
     patch patches[MOST_PATCHES];
     size_t corners[MOST_PATCHES]; /* of the chosen ones */
     size_t count, chosen;
+    uint32_t steps[UINT16_MAX + 1]; /* how often neighbours differ by each amount */
 } patch_sample;
 
 /* Noise leaves few neighbours equal. Near black and white it is clipped, and looks weaker. */
@@ -67,9 +72,9 @@ static patch examine(const patch_sample *sample, size_t corner)
                 equal += (size_t)(across == 0) + (down == 0);
                 squares += across * across + down * down;
             }
-    patch_kind kind = equal * 5 > steps * 2  ? PATCH_NOISELESS
-                      : clipped * 32 > steps ? PATCH_CLIPPED
-                                             : PATCH_NOISY;
+    patch_kind kind = equal * 5 > steps * 2 || clipped * 2 == steps ? PATCH_NOISELESS
+                      : clipped * 32 > steps                        ? PATCH_CLIPPED
+                                                                    : PATCH_NOISY;
     return (patch){corner, squares / (double)(2 * steps), kind};
 }
 
@@ -148,6 +153,49 @@ static svdimg_status measure(svdimg_context *context, const patch_sample *sample
     return status;
 }
 
+/* In the chosen patches. Two samples that are clipped alike are equal whatever the noise. */
+static size_t count_steps(patch_sample *sample)
+{
+    size_t side = sample->side, total = 0;
+    for (size_t p = 0; p < sample->chosen; p++) {
+        double values[MOST_PATCH_SAMPLES];
+        read_patches(sample, p, 1, values);
+        for (size_t i = 0; i < sample->samples; i++)
+            for (size_t apart = 1; apart <= side && i % side && i / side % side; apart *= side) {
+                size_t step = (size_t)fabs(values[i] - values[i - apart]);
+                bool clipped = values[i] == 0 || values[i] == sample_peak(sample->image->depth);
+                sample->steps[step] += step || !clipped;
+                total++;
+            }
+    }
+    return total;
+}
+
+/* Noise blurs the histogram of the steps between neighbours, so its peak at 0 is no narrower than
+ * the noise, whatever the picture. Under a Gaussian window of variance w, a peak of variance p
+ * shows the variance v for which 1/v = 1/p + 1/w. The narrowest peak that any window finds counts.
+ */
+static double variance_ceiling(patch_sample *sample)
+{
+    double total = (double)count_steps(sample), narrowest = INFINITY;
+    int peak = sample_peak(sample->image->depth), least_step = 1;
+    while (least_step < peak / 255 && !sample->steps[least_step])
+        least_step++;
+    for (int width = least_step; width < peak; width += (width + 3) / 4) {
+        double window = (double)width * width, weights = 0, squares = 0;
+        for (int step = 0; step <= peak && step < 6 * width; step++) {
+            double square = (double)step * step;
+            double weight = sample->steps[step] * exp(-square / (2 * window));
+            weights += weight;
+            squares += weight * square;
+        }
+        /* A window says little of a peak that is wider than itself. */
+        if (weights > TELLING_SHARE * total && squares < 0.7 * weights * window)
+            narrowest = fmin(narrowest, 1 / (weights / squares - 1 / window));
+    }
+    return narrowest / 2; /* a step holds the noise of two samples */
+}
+
 static svdimg_status settle(svdimg_context *context, patch_sample *sample, double *variance)
 {
     double last = INFINITY, reach = 1 + ROUGHNESS_REACH / sqrt((double)sample->samples);
@@ -183,16 +231,18 @@ static svdimg_status estimate_white_noise(svdimg_context *context, const svdimg_
     sample->side = side;
     sample->samples = (size_t)image->channels * side * side;
     take_sample(sample);
-    double variance = 0;
+    choose_quiet(sample, INFINITY);
+    double variance = 0, ceiling = variance_ceiling(sample);
     svdimg_status status = settle(context, sample, &variance);
-    *noise = sqrt(variance) / sample_peak(image->depth);
+    *noise = sqrt(fmin(variance, ceiling)) / sample_peak(image->depth);
     release(sample);
     return status;
 }
 
 /* JPEG and cameras smooth the colour, which empties the tail. The noise that is left is shared by
  * the channels, so in their sum it is as strong as separate noise of sqrt(3) times its level. */
-svdimg_status estimate_noise(svdimg_context *context, const svdimg_image *image, double *noise)
+svdimg_status estimate_noise(svdimg_context *context, const svdimg_image *image,
+                             bool channels_together, double *noise)
 {
     TRY(estimate_white_noise(context, image, noise));
     if (image->channels == 1)
@@ -203,6 +253,6 @@ svdimg_status estimate_noise(svdimg_context *context, const svdimg_image *image,
     double shared;
     TRY(estimate_white_noise(context, &green, &shared));
     if (shared > SHARED_NOISE * *noise && shared > FINE_GRAIN)
-        *noise = sqrt(3) * shared;
+        *noise = channels_together ? sqrt(3) * shared : shared;
     return SVDIMG_OK;
 }

@@ -73,9 +73,10 @@ static svdimg_status solve_basis(region *area, eigen_problem *problem)
 {
     size_t samples = problem->size;
     int n = (int)samples;
-    float *sums = area->basis, share = 1 / (float)(area->patch_rows * ACROSS);
-    for (size_t row = 0; row < area->patch_rows; row++) {
-        SIMD_CALL(gather_patches)(area, area->noisy, 2 * row, 0);
+    float *sums = area->basis, share = 1 / (float)(2 * area->patch_rows * ACROSS);
+    /* Both passes' patches count: in a picture of blocks, each has edges that the other lacks. */
+    for (size_t row = 0; row < 2 * area->patch_rows; row++) {
+        SIMD_CALL(gather_patches)(area, area->noisy, row, row % 2);
         cblas_ssyrk(CblasRowMajor, CblasUpper, CblasNoTrans, n, ACROSS, share, area->patches[0],
                     ACROSS, row ? 1 : 0, sums, n);
     }

@@ -14,6 +14,8 @@ enum { STRIP = 64 };
 
 typedef struct {
     svdimg_factors factors; /* with sigma folded into v */
+    const void *noisy;
+    double weak_gain; /* what is kept of the other layers */
     int channel;
     svdimg_image *result;
 } rebuild_job;
@@ -30,6 +32,15 @@ static size_t rank_above_noise(const spectrum *found, double noise)
     return rank;
 }
 
+/* The share of the weaker layers that noise does not explain. Keeping that much of them is a Wiener
+ * filter, and stops a picture of high rank from losing more detail than noise. */
+static double weak_gain(const spectrum *found, size_t rank, double noise)
+{
+    double dimensions =
+        (double)(found->matrix.rows - rank) * (double)(found->matrix.columns - rank);
+    return fmax(0, 1 - noise * noise * dimensions / found->tails[rank]);
+}
+
 static svdimg_status rebuild_strip(void *argument, size_t index, void *scratch)
 {
     const rebuild_job *job = argument;
@@ -41,7 +52,9 @@ static svdimg_status rebuild_strip(void *argument, size_t index, void *scratch)
                 (int)result->height, job->factors.v, (int)width, 0, strip, (int)width);
     float *values = (float *)(void *)(strip + STRIP * width);
     for (size_t i = 0; i < rows * width; i++)
-        values[i] = (float)strip[i];
+        values[i] = (float)(strip[i] +
+                            job->weak_gain *
+                                (sample_at(job->noisy, result->depth, top * width + i) - strip[i]));
     void *samples = plane_row(result, result->planes[job->channel], top);
     SIMD_CALL(floats_to_samples)(values, rows * width, result->depth, 0, samples);
     return SVDIMG_OK;
@@ -53,8 +66,9 @@ static svdimg_status filter_channel(svdimg_context *context, matrix_view matrix,
     spectrum found;
     TRY(spectra_compute(context, &matrix, 1, &found));
     svdimg_factors *factors = &job->factors;
-    svdimg_status status =
-        spectra_factors(context, &found, 1, rank_above_noise(&found, noise), factors);
+    size_t rank = rank_above_noise(&found, noise);
+    job->weak_gain = weak_gain(&found, rank, noise);
+    svdimg_status status = spectra_factors(context, &found, 1, rank, factors);
     spectrum_free(&found);
     TRY(status);
     for (size_t k = 0; k < factors->rank; k++)
@@ -71,7 +85,8 @@ svdimg_status filter_whole(svdimg_context *context, const svdimg_image *image, d
                            svdimg_image *result)
 {
     for (int c = 0; c < image->channels; c++)
-        TRY(filter_channel(context, matrix_of_channel(image, c), noise,
-                           &(rebuild_job){.channel = c, .result = result}));
+        TRY(filter_channel(
+            context, matrix_of_channel(image, c), noise,
+            &(rebuild_job){.noisy = image->planes[c], .channel = c, .result = result}));
     return SVDIMG_OK;
 }

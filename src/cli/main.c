@@ -50,14 +50,17 @@ static int show_help(const cli_command *command)
 {
     printf("Usage: svdimg %s [OPTION]... %s\n\n%s\nOptions:\n", command->name, command->operands,
            command->description);
-    options_describe(stdout, command->options);
+    options_describe(command->options);
     printf("\nExamples:\n%s", command->examples);
     return EXIT_DONE;
 }
 
 static int run_command(const cli_command *command, int argc, char **argv)
 {
-    cli_options options;
+    static cli_options options;
+    options.library = svdimg_options_create();
+    if (!options.library && !succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY))
+        return EXIT_FAILED;
     if (!options_parse(command->name, command->options, argc, argv, &options))
         return EXIT_USAGE;
     if (options.given[OPTION_HELP])

@@ -5,172 +5,128 @@
 
 #include <ctype.h>
 #include <getopt.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { FIRST_COMMON = OPTION_MAX_MEMORY, OPERAND = 1, LONG_BASE = 256 };
 
-static const struct {
-    const char *name;
+typedef struct {
+    const char *name, *help;
     char letter;
-    const char *value, *help;
-} specs[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"output", 'o', "OUT", "a file, a folder, or - for standard output"},
-    [OPTION_RANK] = {"rank", 'k', "K", "keep the first K layers"},
-    [OPTION_RANK_LIST] = {"rank", 'k', "K,...", "the ranks to show, such as 1,5,20"},
-    [OPTION_ERROR] = {"error", 'e', "SHARE", "a relative error under this, such as 10% or 0.1"},
-    [OPTION_ENERGY] = {"energy", 0, "SHARE", "the smallest rank that keeps this much energy"},
-    [OPTION_PSNR] = {"psnr", 0, "DB", "the smallest file with at least this PSNR"},
-    [OPTION_SIZE] = {"size", 0, "BYTES", "the best file of at most this size, such as 200k"},
-    [OPTION_QUALITY] = {"quality", 0, "Q", "0 to 100, with no search (default 75)"},
-    [OPTION_LAYOUT] = {"layout", 0, "NAME", "whole or patch"},
-    [OPTION_FORMAT] = {"format", 0, "NAME", "png, jpg or pnm (default: by OUT's ending, or png)"},
-    [OPTION_GRAY] = {"gray", 0, NULL, "turn the picture grey first"},
-    [OPTION_STRIP] = {"strip", 0, NULL, "drop EXIF, XMP, IPTC and text; keep the profile"},
-    [OPTION_NOISE] = {"noise", 0, "LEVELS", "the noise's standard deviation, in 8-bit levels"},
-    [OPTION_COMPONENTS] = {"components", 0, "K", "keep this many components"},
-    [OPTION_VARIANCE] = {"variance", 0, "SHARE", "keep enough components to explain this much"},
-    [OPTION_STANDARDIZE] = {"standardize", 0, NULL, "scale each feature to a variance of 1"},
-    [OPTION_NO_CENTER] = {"no-center", 0, NULL, "do not subtract the mean"},
-    [OPTION_LABEL] = {"label", 0, "COLUMN", "a table's id or class, by name or number; repeatable"},
-    [OPTION_RECURSIVE] = {"recursive", 'r', NULL, "walk folders, and mirror them under OUT"},
-    [OPTION_SKIP_EXISTING] = {"skip-existing", 0, NULL, "pass over inputs whose output exists"},
-    [OPTION_SKIP_IF_LARGER] = {"skip-if-larger", 0, NULL, "write nothing larger than its input"},
-    [OPTION_MAX_WORK] = {"max-work", 0, "N", "limit on the decoder's multiplications, as 500G"},
-    [OPTION_MAX_MEMORY] = {"max-memory", 0, "BYTES", "limit on memory (default: the machine's)"},
-    [OPTION_JSON] = {"json", 0, NULL, "report in JSON, one line for each input"},
-    [OPTION_FORCE] = {"force", 'f', NULL, "replace existing files, though never an input"},
-    [OPTION_QUIET] = {"quiet", 'q', NULL, "no text report, notices or progress"},
-    [OPTION_THREADS] = {"threads", 'j', "N", "use N threads (default: one for each core)"},
-    [OPTION_HELP] = {"help", 'h', NULL, "show this help"},
-    [OPTION_VERSION] = {"version", 0, NULL, "show the version"},
+    const char *placeholder; /* of its value; NULL for a switch */
+    const value_type *type;  /* NULL for text, which store_text() keeps */
+    double value;            /* a switch's */
+    bool passed;             /* on to the library, as `library` */
+    svdimg_option library;
+} option_spec;
+
+#define SWITCH .value = 1
+#define TEXT(shown) .placeholder = (shown)
+#define TAKES(shown, kind) .placeholder = (shown), .type = &kind##_type
+#define PASSED(option) .passed = true, .library = SVDIMG_OPTION_##option
+#define OPTION(id, long_name, line, ...) [OPTION_##id] = {long_name, .help = line, __VA_ARGS__},
+static const option_spec specs[OPTION_COUNT] = {
+#include "cli/option_list.h"
 };
+
+/* A command's own options and then the common ones, with getopt's view of them. */
+typedef struct {
+    option_use uses[OPTION_COUNT];
+    struct option longs[OPTION_COUNT];
+    char letters[2 * OPTION_COUNT];
+    option_id by_letter[LONG_BASE];
+    size_t count;
+} option_set;
+
+static void add_option(option_set *set, option_use use)
+{
+    const option_spec *spec = &specs[use.id];
+    int takes = spec->placeholder ? required_argument : no_argument;
+    set->uses[set->count] = use;
+    set->longs[set->count++] = (struct option){spec->name, takes, NULL, LONG_BASE + (int)use.id};
+    if (spec->letter) {
+        set->by_letter[(unsigned char)spec->letter] = use.id;
+        sprintf(strchr(set->letters, '\0'), takes ? "%c:" : "%c", spec->letter);
+    }
+}
+
+static option_set options_of(const option_use *accepted)
+{
+    /* '-' hands over operands as they come, and ':' tells a missing value from a wrong name. */
+    option_set set = {.letters = "-:"};
+    for (; accepted->id != OPTION_NONE; accepted++)
+        add_option(&set, *accepted);
+    for (int id = FIRST_COMMON; id < OPTION_COUNT; id++)
+        add_option(&set, (option_use){(option_id)id, NULL});
+    return set;
+}
 
 const char *option_name(option_id id)
 {
     return specs[id].name;
 }
 
-/* The command's own options, then the common ones. Returns how many there are. */
-static size_t list_options(const option_use *accepted, option_use all[OPTION_COUNT])
+void options_describe(const option_use *accepted)
 {
-    size_t count = 0;
-    for (; accepted && accepted->id != OPTION_NONE; accepted++)
-        if ((int)accepted->id < FIRST_COMMON)
-            all[count++] = *accepted;
-    for (int id = FIRST_COMMON; id < OPTION_COUNT; id++)
-        all[count++] = (option_use){(option_id)id, NULL};
-    return count;
-}
-
-void options_describe(FILE *stream, const option_use *accepted)
-{
-    option_use all[OPTION_COUNT];
-    for (size_t i = 0, count = list_options(accepted, all); i < count; i++) {
-        option_id id = all[i].id;
-        char letter[] = {'-', specs[id].letter, ',', '\0'}, name[32];
-        snprintf(name, sizeof name, "--%s %s", specs[id].name,
-                 specs[id].value ? specs[id].value : "");
-        fprintf(stream, "  %3s %-19s %s\n", specs[id].letter ? letter : "", name,
-                all[i].help ? all[i].help : specs[id].help);
+    option_set set = options_of(accepted);
+    for (const option_use *use = set.uses; use->id != OPTION_NONE; use++) {
+        const option_spec *spec = &specs[use->id];
+        char letter[] = {'-', spec->letter, ',', '\0'}, name[32];
+        snprintf(name, sizeof name, "--%s %s", spec->name,
+                 spec->placeholder ? spec->placeholder : "");
+        printf("  %3s %-19s %s\n", spec->letter ? letter : "", name,
+               use->help ? use->help : spec->help);
     }
 }
 
-static bool parse_setting(option_id id, const char *text, svdimg_settings *settings)
+static bool store_ranks(char *list, cli_options *options)
 {
-    const char *name = specs[id].name;
-    if (id == OPTION_THREADS) {
-        size_t threads;
-        if (!parse_count(name, text, &threads))
-            return false;
-        settings->threads = threads < MAX_THREADS ? (int)threads : MAX_THREADS;
-        return true;
+    for (const char *item; (item = strsep(&list, ","));) {
+        double rank;
+        if (!value_parse(&count_type, item, &rank))
+            return FAILED(NULL, "--rank takes whole numbers from 1 up, as 1,5,20, not '%s'", item);
+        if (options->rank_count == MAX_LISTED_RANKS)
+            return FAILED(NULL, "--rank takes at most %d numbers", MAX_LISTED_RANKS);
+        options->ranks[options->rank_count++] = (size_t)rank;
     }
-    double amount;
-    if (!parse_amount(name, text, &amount))
-        return false;
-    *(id == OPTION_MAX_WORK ? &settings->max_work : &settings->max_memory) = (uint64_t)amount;
     return true;
 }
 
-static bool add_label(const char *column, cli_options *options)
+static bool store_text(option_id id, char *text, cli_options *options)
 {
-    if (options->label_count == MAX_LABELS) {
-        usage_error("--label can be given at most %d times", MAX_LABELS);
-        return false;
-    }
-    options->labels[options->label_count++] = column;
-    return true;
-}
-
-static bool parse_value(option_id id, const char *text, cli_options *options)
-{
-    const char *name = specs[id].name;
-    switch (id) {
-    case OPTION_OUTPUT:
+    if (id == OPTION_RANK_LIST)
+        return store_ranks(text, options);
+    if (id == OPTION_OUTPUT) {
         options->output = text;
-        if (!*text)
-            usage_error("--output needs a name, and this one is empty");
-        return *text;
-    case OPTION_LABEL:
-        return add_label(text, options);
-    case OPTION_RANK:
-        return parse_count(name, text, &options->rank);
-    case OPTION_COMPONENTS:
-        return parse_count(name, text, &options->components);
-    case OPTION_RANK_LIST:
-        return parse_counts(name, text, options->ranks, MAX_LISTED_RANKS, &options->rank_count);
-    case OPTION_ERROR:
-        return parse_share(name, text, false, &options->error);
-    case OPTION_ENERGY:
-        return parse_share(name, text, true, &options->energy);
-    case OPTION_VARIANCE:
-        return parse_share(name, text, true, &options->variance);
-    case OPTION_PSNR:
-        return parse_number(name, text, "dB", 1, 200, &options->psnr);
-    case OPTION_QUALITY:
-        return parse_number(name, text, "%", 0, 100, &options->quality);
-    case OPTION_NOISE:
-        return parse_number(name, text, "", 0, 255, &options->noise);
-    case OPTION_SIZE:
-        return parse_amount(name, text, &options->size);
-    case OPTION_LAYOUT:
-        return parse_layout(text, &options->layout);
-    case OPTION_FORMAT:
-        if (format_by_name(text, &options->format))
-            return true;
-        usage_error("--format takes png, jpg or pnm, not '%s'", text);
-        return false;
-    default:
-        return parse_setting(id, text, &options->settings);
+        return *text || FAILED(NULL, "--output needs a name, and this one is empty");
     }
+    if (options->label_count == MAX_LABELS)
+        return FAILED(NULL, "--label can be given at most %d times", MAX_LABELS);
+    options->labels[options->label_count++] = text;
+    return true;
 }
 
-typedef struct {
-    struct option longs[OPTION_COUNT];
-    char letters[2 * OPTION_COUNT];
-    option_id by_letter[LONG_BASE];
-    bool has_quality;
-} getopt_tables;
-
-static void fill_tables(const option_use *accepted, getopt_tables *tables)
+static bool refuse_value(const option_spec *spec, const char *text)
 {
-    /* '-' hands over operands as they come, and ':' tells a missing value from a wrong name. */
-    *tables = (getopt_tables){.letters = "-:"};
-    char *end = tables->letters + 2;
-    option_use all[OPTION_COUNT];
-    for (size_t i = 0, count = list_options(accepted, all); i < count; i++) {
-        option_id id = all[i].id;
-        int takes = specs[id].value ? required_argument : no_argument;
-        tables->longs[i] = (struct option){specs[id].name, takes, NULL, LONG_BASE + (int)id};
-        tables->has_quality |= id == OPTION_QUALITY;
-        if (!specs[id].letter)
-            continue;
-        tables->by_letter[(unsigned char)specs[id].letter] = id;
-        *end++ = specs[id].letter;
-        if (takes)
-            *end++ = ':';
-    }
+    char percent[32];
+    double share;
+    snprintf(percent, sizeof percent, "%s%%", text);
+    if (spec->type->scan == share_type.scan && value_parse(spec->type, percent, &share))
+        return FAILED(NULL, "--%s takes a share: write %s or %g", spec->name, percent, share);
+    return FAILED(NULL, "--%s takes %s, not '%s'", spec->name, spec->type->wanted, text);
+}
+
+static bool store(option_id id, char *text, cli_options *options)
+{
+    const option_spec *spec = &specs[id];
+    options->given[id] = true;
+    options->value[id] = spec->value;
+    if (spec->type && !value_parse(spec->type, text, &options->value[id]))
+        return refuse_value(spec, text);
+    if (spec->passed)
+        svdimg_options_set(options->library, spec->library, options->value[id]);
+    return !spec->placeholder || spec->type || store_text(id, text, options);
 }
 
 /* The number in cwebp's `-q 75` or `-q75`, if that is what was just parsed. */
@@ -182,46 +138,48 @@ static const char *mistaken_quality(const char *last, const char *next)
     return strcmp(last, "-q") == 0 && is_number && access(next, F_OK) != 0 ? next : NULL;
 }
 
-static void explain_mistake(const char *command, int code, const char *word)
+static bool refuse_option(const char *command, int code, const char *word)
 {
     if (code == ':')
-        usage_error("%s needs a value", word);
-    else if (optopt >= LONG_BASE)
-        usage_error("--%s takes no value", specs[optopt - LONG_BASE].name);
-    else if (optopt)
-        usage_error("%s has no option -%c; see svdimg %s --help", command, optopt, command);
-    else
-        usage_error("%s has no option %s; see svdimg %s --help", command, word, command);
+        return FAILED(NULL, "%s needs a value", word);
+    if (optopt >= LONG_BASE)
+        return FAILED(NULL, "--%s takes no value", specs[optopt - LONG_BASE].name);
+    char letter[] = {'-', (char)optopt, '\0'};
+    return FAILED(NULL, "%s has no option %s; see svdimg %s --help", command,
+                  optopt ? letter : word, command);
+}
+
+static svdimg_settings settings_from(const cli_options *options)
+{
+    svdimg_settings settings = svdimg_default_settings();
+    if (options->given[OPTION_THREADS])
+        settings.threads = (int)fmin(options->value[OPTION_THREADS], MAX_THREADS);
+    if (options->given[OPTION_MAX_MEMORY])
+        settings.max_memory = (uint64_t)options->value[OPTION_MAX_MEMORY];
+    if (options->given[OPTION_MAX_WORK])
+        settings.max_work = (uint64_t)options->value[OPTION_MAX_WORK];
+    return settings;
 }
 
 bool options_parse(const char *command, const option_use *accepted, int argc, char **argv,
                    cli_options *options)
 {
-    getopt_tables tables;
-    fill_tables(accepted, &tables);
-    *options = (cli_options){.operands = argv, .settings = svdimg_default_settings()};
-    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1;) {
-        if (code == OPERAND) {
+    option_set set = options_of(accepted);
+    options->operands = argv;
+    for (int code; (code = getopt_long(argc, argv, set.letters, set.longs, NULL)) != -1;) {
+        const char *quality = code == 'q' ? mistaken_quality(argv[optind - 1], argv[optind]) : NULL;
+        if (quality)
+            return FAILED(NULL, "-q means --quiet; for a quality, write --quality %s", quality);
+        if (code == '?' || code == ':')
+            return refuse_option(command, code, argv[optind - 1]);
+        option_id id = code < LONG_BASE ? set.by_letter[code] : (option_id)(code - LONG_BASE);
+        if (code == OPERAND)
             argv[options->operand_count++] = optarg;
-            continue;
-        }
-        if (code == '?' || code == ':') {
-            explain_mistake(command, code, argv[optind - 1]);
-            return false;
-        }
-        const char *quality = code == 'q' && tables.has_quality
-                                  ? mistaken_quality(argv[optind - 1], argv[optind])
-                                  : NULL;
-        if (quality) {
-            usage_error("-q means --quiet; for a quality, write --quality %s", quality);
-            return false;
-        }
-        option_id id = code < LONG_BASE ? tables.by_letter[code] : (option_id)(code - LONG_BASE);
-        options->given[id] = true;
-        if (specs[id].value && !parse_value(id, optarg, options))
+        else if (!store(id, optarg, options))
             return false;
     }
     while (optind < argc)
         argv[options->operand_count++] = argv[optind++];
+    options->settings = settings_from(options);
     return true;
 }

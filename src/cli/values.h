@@ -1,30 +1,30 @@
-/* The values of options, as people type them. Each parse_ function takes the option's long name,
- * and reports a usage error itself. */
+/* The values of options, as people type them. */
 #ifndef SVDIMG_CLI_VALUES_H
 #define SVDIMG_CLI_VALUES_H
 
-#include "svdimg.h"
+#include <stdbool.h>
 
-/* A whole number from 1 up. */
-bool parse_count(const char *option, const char *text, size_t *count);
+typedef struct {
+    const char *word;
+    int value;
+} value_word;
 
-/* Appends a list such as "1,5,20" to the *length counts already there. */
-bool parse_counts(const char *option, const char *text, size_t *counts, size_t capacity,
-                  size_t *length);
+typedef struct {
+    const char *wanted; /* as in "--rank takes ..." */
+    /* Returns what follows the number, or NULL if there is none. */
+    const char *(*scan)(const char *text, double *value);
+    double least, most;
+    const char *unit;        /* which may follow, in any letter case */
+    const value_word *words; /* in place of all that; ends with {0} */
+} value_type;
 
-/* A number in a range, which may be followed by its unit. */
-bool parse_number(const char *option, const char *text, const char *unit, double least, double most,
-                  double *number);
+/* A part is a share under 100%. An amount is such as "200k", "1.5 MB" or "2GiB". */
+extern const value_type count_type, share_type, part_type, amount_type, psnr_type, quality_type,
+    levels_type, layout_type, format_type;
 
-/* "10%" or "0.1": above 0, and under 1 unless `allow_all`. */
-bool parse_share(const char *option, const char *text, bool allow_all, double *share);
+bool value_parse(const value_type *type, const char *text, double *value);
 
-/* "200k", "1.5 MB" or "2GiB", rounded down to a whole number from 1 up. */
-bool parse_amount(const char *option, const char *text, double *amount);
-
-bool parse_layout(const char *text, svdimg_layout *layout);
-
-/* The format that a name or a file's ending stands for, in any letter case. Reports nothing. */
-bool format_by_name(const char *name, svdimg_format *format);
+/* The first of the words for that value. */
+const char *value_name(const value_type *type, int value);
 
 #endif

@@ -11,7 +11,8 @@ bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
     if (!succeeded(job->context, input->path,
                    svdimg_inspect(job->context, input->data, input->size, info, metadata)))
         return false;
-    if (info->layout == SVDIMG_LAYOUT_WHOLE && job->options->rank > info->rank)
+    if (info->layout == SVDIMG_LAYOUT_WHOLE &&
+        (size_t)job->options->value[OPTION_RANK] > info->rank)
         print_notice(input->path, "it holds only %s", count_phrase(info->rank, "layer").text);
     return true;
 }

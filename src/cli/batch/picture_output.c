@@ -19,15 +19,18 @@ static bool is_stream(const char *path)
 static int choose_format(const cli_options *options, svdimg_format *format)
 {
     bool given = options->given[OPTION_FORMAT];
-    *format = given ? options->format : SVDIMG_PNG;
+    *format = given ? (svdimg_format)options->value[OPTION_FORMAT] : SVDIMG_PNG;
     const char *path = options->output;
     if (!path || plan_has_output_folder(options))
         return EXIT_DONE;
     const char *ending = path_ending(path);
-    if (*ending && format_by_name(ending + 1, format))
-        return !given || *format == options->format
+    double named;
+    if (*ending && value_parse(&format_type, ending + 1, &named)) {
+        *format = (svdimg_format)named;
+        return !given || named == options->value[OPTION_FORMAT]
                    ? EXIT_DONE
                    : usage_error("--format contradicts the ending of %s; drop one", path);
+    }
     return given || is_stream(path)
                ? EXIT_DONE
                : usage_error("%s: end the name with .png, .jpg, .pnm, .ppm or .pgm, or with / for "
@@ -37,15 +40,13 @@ static int choose_format(const cli_options *options, svdimg_format *format)
 
 int picture_output_choose(const cli_options *options, const char *mark, picture_output *output)
 {
-    static const char *const names[] = {
-        [SVDIMG_PNG] = "png", [SVDIMG_JPEG] = "jpg", [SVDIMG_PNM] = "pnm"};
     int status = choose_format(options, &output->format);
     if (status != EXIT_DONE)
         return status;
-    output->name = names[output->format];
+    output->name = value_name(&format_type, (int)output->format);
     snprintf(output->ending, sizeof output->ending, ".%s.%s", mark, output->name);
     bool given = options->given[OPTION_QUALITY];
-    output->quality = given ? (int)lround(options->quality) : DEFAULT_JPEG_QUALITY;
+    output->quality = given ? (int)lround(options->value[OPTION_QUALITY]) : DEFAULT_JPEG_QUALITY;
     if (given && output->format != SVDIMG_JPEG)
         return usage_error("--quality is for JPEG output; add --format jpg, or drop it");
     return output->quality >= 1 ? EXIT_DONE : usage_error("JPEG's --quality runs from 1 to 100");

@@ -47,7 +47,7 @@ static void add_ladder(spectrum_report *report)
 static void choose_ranks(const cli_options *options, spectrum_report *report)
 {
     const svdimg_analysis *analysis = report->source.analysis;
-    report->target = options->given[OPTION_ERROR] ? options->error : DEFAULT_TARGET;
+    report->target = options->given[OPTION_ERROR] ? options->value[OPTION_ERROR] : DEFAULT_TARGET;
     report->smallest =
         svdimg_analysis_figures(analysis, svdimg_analysis_smallest_rank(analysis, report->target));
     size_t most = report->source.spectrum.count;

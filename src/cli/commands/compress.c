@@ -120,15 +120,15 @@ static int choose_target(const cli_options *options, svdimg_compress_options *ch
         svdimg_target target;
         double value;
     } targets[] = {
-        {OPTION_RANK, SVDIMG_TARGET_RANK, (double)options->rank},
-        {OPTION_ERROR, SVDIMG_TARGET_ERROR, options->error},
-        {OPTION_ENERGY, SVDIMG_TARGET_ENERGY, options->energy},
-        {OPTION_PSNR, SVDIMG_TARGET_PSNR, options->psnr},
-        {OPTION_SIZE, SVDIMG_TARGET_SIZE, options->size},
-        {OPTION_QUALITY, SVDIMG_TARGET_QUALITY, options->quality},
+        {OPTION_RANK, SVDIMG_TARGET_RANK, options->value[OPTION_RANK]},
+        {OPTION_ERROR, SVDIMG_TARGET_ERROR, options->value[OPTION_ERROR]},
+        {OPTION_ENERGY, SVDIMG_TARGET_ENERGY, options->value[OPTION_ENERGY]},
+        {OPTION_PSNR, SVDIMG_TARGET_PSNR, options->value[OPTION_PSNR]},
+        {OPTION_SIZE, SVDIMG_TARGET_SIZE, options->value[OPTION_SIZE]},
+        {OPTION_QUALITY, SVDIMG_TARGET_QUALITY, options->value[OPTION_QUALITY]},
     };
     *chosen = svdimg_default_compress_options();
-    chosen->layout = options->layout;
+    chosen->layout = (svdimg_layout)options->value[OPTION_LAYOUT];
     option_id given = OPTION_NONE;
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
         if (!options->given[targets[i].option])
@@ -140,7 +140,8 @@ static int choose_target(const cli_options *options, svdimg_compress_options *ch
         chosen->target = targets[i].target;
         chosen->value = targets[i].value;
     }
-    if (options->layout == SVDIMG_LAYOUT_PATCH && (given == OPTION_RANK || given == OPTION_ENERGY))
+    if ((svdimg_layout)options->value[OPTION_LAYOUT] == SVDIMG_LAYOUT_PATCH &&
+        (given == OPTION_RANK || given == OPTION_ENERGY))
         return usage_error("--%s is for the whole layout; with --layout patch, use --quality, "
                            "--psnr, --size or --error",
                            option_name(given));

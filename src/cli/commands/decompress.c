@@ -7,7 +7,8 @@
 static void report(const file_job *job, const svdimg_info *info)
 {
     const picture_output *output = job->choices;
-    size_t asked = job->options->rank, rank = asked && asked < info->rank ? asked : info->rank;
+    size_t asked = (size_t)job->options->value[OPTION_RANK],
+           rank = asked && asked < info->rank ? asked : info->rank;
     if (job->options->given[OPTION_JSON]) {
         json_writer json = job_begin_json(job);
         json_shape(&json, info);
@@ -37,8 +38,8 @@ static bool decompress_file(file_job *job)
     if (!job_inspect(job, &info, NULL))
         return false;
     svdimg_image image;
-    svdimg_status status =
-        svdimg_decompress(job->context, input->data, input->size, job->options->rank, &image);
+    svdimg_status status = svdimg_decompress(job->context, input->data, input->size,
+                                             (size_t)job->options->value[OPTION_RANK], &image);
     input_free(input);
     bool done = succeeded(job->context, input->path, status) &&
                 picture_output_write(job->choices, job, &image);

@@ -10,7 +10,7 @@ static void report(const file_job *job, const svdimg_info *shape, double noise, 
     if (options->given[OPTION_JSON]) {
         json_writer json = job_begin_json(job);
         json_shape(&json, shape);
-        json_string(&json, "layout", layout_name(options->layout));
+        json_string(&json, "layout", layout_name((svdimg_layout)options->value[OPTION_LAYOUT]));
         json_number(&json, "noise", noise);
         json_number(&json, "psnr", psnr);
         json_sizes(&json, job->output_bytes, job->input.size);
@@ -19,7 +19,7 @@ static void report(const file_job *job, const svdimg_info *shape, double noise, 
     }
     job_begin_text(job);
     fprintf(job->report, "%s layout, noise of %.3g levels (%s), PSNR %s against the input%s",
-            layout_name(options->layout), noise,
+            layout_name((svdimg_layout)options->value[OPTION_LAYOUT]), noise,
             options->given[OPTION_NOISE] ? "given" : "estimated", psnr_phrase(psnr).text,
             job->brief ? ", " : "\n  ");
     print_sizes(job->report, job->output_bytes, job->input.size);
@@ -32,7 +32,8 @@ static bool denoise_file(file_job *job)
     svdimg_image noisy, clean;
     if (!input_decode(job->context, options, &job->input, &noisy))
         return false;
-    svdimg_denoise_options chosen = {options->layout, options->given[OPTION_NOISE], options->noise};
+    svdimg_denoise_options chosen = {(svdimg_layout)options->value[OPTION_LAYOUT],
+                                     options->given[OPTION_NOISE], options->value[OPTION_NOISE]};
     svdimg_info shape = shape_of(&noisy);
     svdimg_errors change = {0};
     double noise;

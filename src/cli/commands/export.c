@@ -36,16 +36,17 @@ static bool take_stored_factors(export_job *job)
     job->channels = info.channels;
     return succeeded(job->context, input->path,
                      svdimg_stored_factors(job->context, input->data, input->size,
-                                           job->options->rank, job->factors));
+                                           (size_t)job->options->value[OPTION_RANK], job->factors));
 }
 
 static bool compute_factors(export_job *job)
 {
     subject source;
-    bool done = subject_analyze(job->context, job->options, &job->input, &source) &&
-                succeeded(job->context, source.path,
-                          svdimg_analysis_factors(job->context, source.analysis, job->options->rank,
-                                                  job->factors));
+    bool done =
+        subject_analyze(job->context, job->options, &job->input, &source) &&
+        succeeded(job->context, source.path,
+                  svdimg_analysis_factors(job->context, source.analysis,
+                                          (size_t)job->options->value[OPTION_RANK], job->factors));
     job->channels = source.spectrum.channels;
     subject_free(&source);
     return done;
@@ -66,7 +67,7 @@ static void report(const export_job *job)
 {
     const cli_options *options = job->options;
     const svdimg_factors *shape = job->factors;
-    if (options->rank > shape->rank)
+    if ((size_t)options->value[OPTION_RANK] > shape->rank)
         print_notice(job->input.path, "it has only %s", count_phrase(shape->rank, "layer").text);
     if (options->given[OPTION_JSON]) {
         json_writer json = json_begin(stdout);

@@ -64,9 +64,9 @@ static bool read_pictures(const cli_options *options, char *const *paths, size_t
 
 static bool fit(const cli_options *options, char *const *paths, size_t count, pca_job *job)
 {
-    svdimg_pca_options chosen = {options->components, options->variance,
-                                 options->given[OPTION_STANDARDIZE],
-                                 options->given[OPTION_NO_CENTER], !options->output};
+    svdimg_pca_options chosen = {
+        (size_t)options->value[OPTION_COMPONENTS], options->value[OPTION_VARIANCE],
+        options->given[OPTION_STANDARDIZE], options->given[OPTION_NO_CENTER], !options->output};
     bool is_table = job->kind == SVDIMG_PCA_TABLE;
     if (!(is_table ? table_read(job->context, options, *paths, &job->table)
                    : read_pictures(options, paths, count, job)))
@@ -82,7 +82,7 @@ static bool fit(const cli_options *options, char *const *paths, size_t count, pc
     const char *subject = count == 1 ? *paths : NULL;
     if (status == SVDIMG_OK && is_table)
         table_notice_serials(subject, &job->table);
-    if (status == SVDIMG_OK && options->components > job->pca.count)
+    if (status == SVDIMG_OK && (size_t)options->value[OPTION_COMPONENTS] > job->pca.count)
         print_notice(subject, "there are only %zu components, so all are kept", job->pca.count);
     return succeeded(job->context, subject, status);
 }

@@ -28,8 +28,8 @@ static bool truncate_file(file_job *job)
     if (!job_inspect(job, &before, NULL))
         return false;
     svdimg_bytes file;
-    svdimg_status status =
-        svdimg_truncate(context, job->input.data, job->input.size, job->options->rank, &file);
+    svdimg_status status = svdimg_truncate(context, job->input.data, job->input.size,
+                                           (size_t)job->options->value[OPTION_RANK], &file);
     if (status == SVDIMG_OK)
         status = svdimg_inspect(context, file.data, file.size, &after, NULL);
     bool done = succeeded(context, job->task->input, status) && job_write(job, &file);
@@ -41,7 +41,7 @@ static bool truncate_file(file_job *job)
 
 static int run(const cli_options *options)
 {
-    if (!options->rank || !options->output)
+    if (!options->given[OPTION_RANK] || !options->output)
         return usage_error("truncate needs --rank and -o, as in: truncate a.svdz -k 10 -o b.svdz");
     batch_command batch = {"truncating", INPUT_CONTAINER, ".svdz", false, NULL, truncate_file};
     return batch_run(&batch, options);

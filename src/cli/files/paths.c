@@ -39,8 +39,8 @@ bool path_join(const char *folder, const char *name, char path[PATH_MAX])
 bool path_names_picture(const char *path)
 {
     const char *ending = path_ending(path);
-    svdimg_format format;
-    return *ending && format_by_name(ending + 1, &format);
+    double format;
+    return *ending && value_parse(&format_type, ending + 1, &format);
 }
 
 bool path_is_folder(const char *path)

@@ -1,7 +1,6 @@
 #include "base/limits.h"
 
 #include <sched.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -19,12 +18,4 @@ uint64_t usable_memory(void)
 {
     uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     return least(physical, address_space_limit());
-}
-
-uint64_t address_space_limit(void)
-{
-    struct rlimit mapped = {RLIM_INFINITY, RLIM_INFINITY}, written = mapped;
-    getrlimit(RLIMIT_AS, &mapped);
-    getrlimit(RLIMIT_DATA, &written);
-    return least(mapped.rlim_cur, written.rlim_cur);
 }

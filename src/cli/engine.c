@@ -3,19 +3,11 @@
 #include "cli/print/message.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 /* Linked statically, OpenBLAS starts after this, and so never starts a pool that we don't use. */
 __attribute__((constructor(101))) static void spare_blas_pool(void)
 {
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
-}
-
-bool engine_is_confined(void)
-{
-    struct rlimit space, data;
-    return getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
-           (space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY);
 }
 
 int engine_threads(const cli_options *options, bool solves)
@@ -33,10 +25,5 @@ svdimg_context *engine_start(const cli_options *options, bool solves)
 {
     svdimg_settings settings = options->settings;
     settings.threads = engine_threads(options, solves);
-    if (!settings.threads)
-        return NULL;
-    svdimg_context *context = svdimg_context_create(&settings);
-    if (!context)
-        succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY);
-    return context;
+    return settings.threads ? or_exit(svdimg_context_create(&settings)) : NULL;
 }

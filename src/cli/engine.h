@@ -11,7 +11,4 @@ svdimg_context *engine_start(const cli_options *options, bool solves);
 /* For a command that makes its own contexts: how many threads they may have in all, or 0. */
 int engine_threads(const cli_options *options, bool solves);
 
-/* Whether the process has a limit on its address space, as `ulimit -v` or `-d` sets. */
-bool engine_is_confined(void);
-
 #endif

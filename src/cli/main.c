@@ -1,13 +1,13 @@
 /* Finds the command, runs it, and makes sure that its report was written. */
+#include "base/limits.h"
 #include "cli/command.h"
-#include "cli/engine.h"
 #include "cli/files/origin.h"
 #include "cli/files/signals.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
+#include "cli/print/report.h"
 
 #include <fcntl.h>
-#include <locale.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -58,9 +58,7 @@ static int show_help(const cli_command *command)
 static int run_command(const cli_command *command, int argc, char **argv)
 {
     static cli_options options;
-    options.library = svdimg_options_create();
-    if (!options.library && !succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY))
-        return EXIT_FAILED;
+    options.library = or_exit(svdimg_options_create());
     if (!options_parse(command->name, command->options, argc, argv, &options))
         return EXIT_USAGE;
     if (options.given[OPTION_HELP])
@@ -73,6 +71,7 @@ static int run_command(const cli_command *command, int argc, char **argv)
                            command->operands, count < command->least ? "few" : "many",
                            command->name);
     messages_set_quiet(options.given[OPTION_QUIET]);
+    reports_prepare(&options);
     origins_prepare();
     signals_install();
     int status = command->run(&options);
@@ -115,12 +114,12 @@ int main(int argc, char **argv)
     static char error_buffer[BUFSIZ];
     setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
     occupy_closed_streams();
-    setlocale(LC_CTYPE, "C.UTF-8"); /* for utf8_decode(), whatever the user's locale */
     int status = dispatch(argc, argv);
     if (!reports_flush() && status == EXIT_DONE)
         status = EXIT_FAILED;
-    /* Under such a limit a shared OpenBLAS may have workers stuck, which exit() would wait for. */
-    if (engine_is_confined())
+    /* Under an address-space limit a shared OpenBLAS may have workers stuck, which exit() would
+     * wait for. */
+    if (address_space_limit() != UINT64_MAX)
         _exit(status);
     return status;
 }

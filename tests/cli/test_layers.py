@@ -13,7 +13,7 @@ class Layers(unittest.TestCase):
         order = re.findall(r"^\| `(\w+)/` \|", page, re.MULTILINE)
         self.assertCountEqual(order, [p.name for p in (ROOT / "src").iterdir() if p.is_dir()])
         for place, folder in enumerate(order):
-            allowed = ["cli"] if folder == "cli" else order[:place + 1]
+            allowed = ["cli", "base"] if folder == "cli" else order[:place + 1]
             for source in (ROOT / "src" / folder).rglob("*.[ch]"):
                 text = source.read_text(encoding="utf-8")
                 for used in re.findall(r'#include "(\w+)/', text):

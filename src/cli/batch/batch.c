@@ -1,5 +1,7 @@
 #include "cli/batch/batch.h"
 
+#include "base/limits.h"
+#include "cli/batch/clashes.h"
 #include "cli/engine.h"
 #include "cli/files/output.h"
 #include "cli/print/message.h"
@@ -9,8 +11,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-
-enum { STACK_BYTES = 4 << 20 };
 
 /* What a job has to say, kept until those before it have spoken. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     const batch_command *command;
     const cli_options *options;
     batch_plan plan;
-    FILE *reports; /* NULL when quiet */
+    FILE *reports;
     int threads, workers;
     pthread_rwlock_t memory; /* shared by jobs that keep to their part of it */
     atomic_size_t next_task;
@@ -43,13 +43,11 @@ static bool has_many(const batch_state *batch)
 static bool do_job(const batch_command *command, file_job *job)
 {
     const batch_task *task = job->task;
-    if (task->skipped) {
-        job_skip(job, "exists", "its output exists");
-        return true;
-    }
-    /* Of a hopeless input, the user should hear what is wrong with it, not with its output. */
+    if (task->skipped)
+        return job_skip(job, "exists", "its output exists");
+    /* Of an unreadable input, the user should hear what is wrong with it, not with its output. */
     return input_read(job->context, job->options, task->input, command->kinds, &job->input) &&
-           (!task->output || task->hopeless || job_check_output(job)) && command->run(job);
+           (!task->output || task->unreadable || job_check_output(job)) && command->run(job);
 }
 
 static void outcome_free(job_outcome *outcome)
@@ -96,7 +94,7 @@ static bool attempt(const batch_state *batch, const batch_task *task, svdimg_set
  * though, OpenBLAS has buffers for just so many callers. */
 static int threads_for(const batch_state *batch, size_t index)
 {
-    if (engine_is_confined())
+    if (address_space_limit() != UINT64_MAX)
         return 1;
     return index + 1 == batch->plan.count ? batch->threads : batch->threads / batch->workers;
 }
@@ -128,15 +126,16 @@ static job_outcome run_task(batch_state *batch, size_t index)
 
 static void announce(batch_state *batch, job_outcome *outcome)
 {
-    progress_pause();
+    flockfile(stderr);
+    progress_erase();
     if (outcome->messages)
         fputs(outcome->messages, stderr);
-    if (outcome->report && batch->reports)
+    if (outcome->report)
         fputs(outcome->report, batch->reports);
     /* Once nobody can read the reports, failures would pass unseen among them. */
     if (!reports_flush())
         batch->stopped = true;
-    progress_resume();
+    funlockfile(stderr);
     batch->counts[outcome->kind]++;
     if (outcome->kind == JOB_DONE) {
         batch->input_bytes += (double)outcome->input_bytes;
@@ -165,14 +164,9 @@ static void *work(void *argument)
 static void run_workers(batch_state *batch)
 {
     pthread_t helpers[MAX_THREADS];
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     int count = 0;
-    while (count + 1 < batch->workers &&
-           pthread_create(&helpers[count], &attributes, work, batch) == 0)
+    while (count + 1 < batch->workers && pthread_create(&helpers[count], NULL, work, batch) == 0)
         count++;
-    pthread_attr_destroy(&attributes);
     work(batch);
     while (count > 0)
         pthread_join(helpers[--count], NULL);
@@ -198,33 +192,26 @@ static void print_total(const batch_state *batch)
     fputc('\n', out);
 }
 
-static FILE *choose_report_stream(const batch_state *batch)
-{
-    const bool *given = batch->options->given;
-    if (given[OPTION_QUIET] && !given[OPTION_JSON])
-        return NULL;
-    const char *output = batch->plan.count == 1 ? batch->plan.tasks[0].output : NULL;
-    return output && output_is_standard(output) ? stderr : stdout;
-}
-
 static int run_plan(batch_state *batch)
 {
     size_t count = batch->plan.count;
     batch->threads = engine_threads(batch->options, batch->command->solves);
-    batch->outcomes = calloc(count + 1, sizeof *batch->outcomes);
-    if (!batch->threads || (!batch->outcomes && !succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY)))
+    if (!batch->threads)
         return EXIT_FAILED;
+    batch->outcomes = or_exit(calloc(count + 1, sizeof *batch->outcomes));
     batch->workers = count < (size_t)batch->threads ? (int)count : batch->threads;
     /* A pipe can't be read a second time, and its writer may feed several in turn. */
     if (batch->plan.has_streams)
         batch->workers = 1;
-    batch->reports = choose_report_stream(batch);
+    const char *output = count == 1 ? batch->plan.tasks[0].output : NULL;
+    batch->reports = output && output_is_standard(output) ? stderr : stdout;
     batch->counts[JOB_FAILED] = batch->plan.failed;
 
     progress_begin(batch->options, batch->command->label, count);
     run_workers(batch);
     progress_end();
-    if (has_many(batch) && batch->reports && !batch->options->given[OPTION_JSON])
+    if (has_many(batch) && !batch->options->given[OPTION_QUIET] &&
+        !batch->options->given[OPTION_JSON])
         print_total(batch);
     return batch->counts[JOB_FAILED] || batch->stopped ? EXIT_FAILED : EXIT_DONE;
 }
@@ -241,6 +228,8 @@ int batch_run(const batch_command *command, const cli_options *options)
     if (options->given[OPTION_RECURSIVE])
         progress_begin(options, "looking through folders", 1);
     int status = plan_make(&batch.plan);
+    if (status == EXIT_DONE && command->ending && batch.plan.count > 1)
+        status = refuse_clashes(&batch.plan);
     if (status == EXIT_DONE)
         status = run_plan(&batch);
     free(batch.outcomes);

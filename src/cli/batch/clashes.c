@@ -54,11 +54,13 @@ static bool report_clash(const file_use *earlier, const file_use *use)
         (!earlier->written && use->task->skipped))
         return false;
     if (earlier->written)
-        usage_error("%s and %s would both become %s, so nothing was done; rename one, or leave it "
+        print_error(NULL,
+                    "%s and %s would both become %s, so nothing was done; rename one, or leave it "
                     "out",
                     earlier->task->input, use->task->input, use->task->output);
     else
-        usage_error("the output of %s would replace the input %s, so nothing was done; choose "
+        print_error(NULL,
+                    "the output of %s would replace the input %s, so nothing was done; choose "
                     "another folder with -o",
                     use->task->input, earlier->task->input);
     return true;
@@ -66,15 +68,11 @@ static bool report_clash(const file_use *earlier, const file_use *use)
 
 int refuse_clashes(const batch_plan *plan)
 {
-    file_use *uses = calloc(2 * plan->count, sizeof *uses);
-    if (!uses) {
-        succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY);
-        return EXIT_FAILED;
-    }
+    file_use *uses = or_exit(calloc(2 * plan->count, sizeof *uses));
     size_t count = 0;
     for (size_t i = 0; i < plan->count; i++) {
         uses[count++] = use_of(&plan->tasks[i], false);
-        if (!plan->tasks[i].hopeless)
+        if (!plan->tasks[i].unreadable)
             uses[count++] = use_of(&plan->tasks[i], true);
     }
     qsort(uses, count, sizeof *uses, compare_uses);

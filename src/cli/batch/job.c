@@ -3,7 +3,6 @@
 #include "cli/files/output.h"
 #include "cli/files/paths.h"
 #include "cli/print/message.h"
-#include "cli/print/text.h"
 
 bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
 {
@@ -17,32 +16,19 @@ bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
     return true;
 }
 
-static void find_ancestor(const char *path, int level, char ancestor[PATH_MAX])
+/* Makes the folders above an output. Each is as private as the one that it mirrors, which may be
+ * all that guards a picture. */
+static bool make_folders(const char *input, const char *output, int levels)
 {
-    path_parent(path, ancestor);
-    for (char child[PATH_MAX]; level > 1; level--) {
-        snprintf(child, sizeof child, "%s", ancestor);
-        path_parent(child, ancestor);
-    }
-}
-
-/* A new folder is as private as the one that it mirrors, which may be all that guards a picture. */
-static bool make_folders(const batch_task *task)
-{
-    char folder[PATH_MAX], source[PATH_MAX];
-    path_parent(task->output, folder);
-    if (!task->folder_levels || path_is_folder(folder))
+    char source[PATH_MAX], folder[PATH_MAX];
+    path_parent(input, source);
+    path_parent(output, folder);
+    if (!levels || path_is_folder(folder))
         return true;
-    for (int level = task->folder_levels; level > 0; level--) {
-        find_ancestor(task->output, level, folder);
-        find_ancestor(task->input, level, source);
-        struct stat status;
-        file_origin origin =
-            stat(source, &status) == 0 ? origin_of(source, &status) : (file_origin){.mode = 0700};
-        if (!output_make_folder(folder, &origin))
-            return false;
-    }
-    return true;
+    struct stat status;
+    file_origin origin =
+        stat(source, &status) == 0 ? origin_of(source, &status) : (file_origin){.mode = 0700};
+    return make_folders(source, folder, levels - 1) && output_make_folder(folder, &origin);
 }
 
 bool job_check_output(const file_job *job)
@@ -53,38 +39,39 @@ bool job_check_output(const file_job *job)
 bool job_write(file_job *job, const svdimg_bytes *bytes)
 {
     job->output_bytes = bytes->size;
-    return job_check_output(job) && make_folders(job->task) &&
+    return job_check_output(job) &&
+           make_folders(job->task->input, job->task->output, job->task->folder_levels) &&
            output_write(job->task->output, job->options->given[OPTION_FORCE], &job->input.origin,
                         bytes->data, bytes->size);
 }
 
-json_writer job_begin_json(const file_job *job)
+reporter job_begin_report(const file_job *job)
 {
-    json_writer json = json_begin(job->report);
-    json_string(&json, "input", job->task->input);
-    if (job->task->output)
-        json_string(&json, "output", job->task->output);
-    return json;
-}
-
-void job_begin_text(const file_job *job)
-{
-    print_text(job->report, input_name(job->task->input));
+    reporter out = report_begin(job->report);
+    json_string(&out, "input", job->task->input);
+    print_text(out.text, input_name(job->task->input));
     if (job->task->output) {
-        fputs(" -> ", job->report);
-        print_text(job->report, output_name(job->task->output));
+        json_string(&out, "output", job->task->output);
+        fputs(" -> ", out.text);
+        print_text(out.text, output_name(job->task->output));
     }
-    fputs(job->brief ? ": " : "\n  ", job->report);
+    fputs(job->brief ? ": " : "\n  ", out.text);
+    return out;
 }
 
-void job_skip(file_job *job, const char *word, const char *reason)
+void job_end_report(const file_job *job, reporter *out)
 {
-    job->skipped = true;
-    if (!job->options->given[OPTION_JSON]) {
-        print_line(job->report, "%s: skipped, as %s", input_name(job->task->input), reason);
-        return;
-    }
-    json_writer json = job_begin_json(job);
-    json_string(&json, "skipped", word);
-    json_end(&json);
+    describe_sizes(out, job->output_bytes, job->input.size);
+    fputc('\n', out->text);
+    report_end(out);
+}
+
+bool job_skip(file_job *job, const char *word, const char *reason)
+{
+    job->skipped = job->brief = true;
+    reporter out = job_begin_report(job);
+    json_string(&out, "skipped", word);
+    fprintf(out.text, "skipped, as %s\n", reason);
+    report_end(&out);
+    return true;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/batch/plan.h"
 #include "cli/files/input.h"
-#include "cli/print/json.h"
+#include "cli/print/describe.h"
 
 typedef struct {
     const cli_options *options;
@@ -25,14 +25,15 @@ bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata);
 bool job_check_output(const file_job *job);
 bool job_write(file_job *job, const svdimg_bytes *bytes);
 
-/* Begins the job's JSON with "input", and "output" if the command writes one. */
-json_writer job_begin_json(const file_job *job);
+/* Begins with the input, and the output if the command writes one. In text, a brief report goes on
+ * after a colon, and a full one on the next line, indented. */
+reporter job_begin_report(const file_job *job);
 
-/* Begins its text with "INPUT -> OUTPUT". A brief report goes on after a colon, and a full one on
- * the next line, indented. */
-void job_begin_text(const file_job *job);
+/* Ends with the sizes of both. */
+void job_end_report(const file_job *job, reporter *out);
 
-/* Reports that no output is written, and why: in a word for JSON, and in a phrase for people. */
-void job_skip(file_job *job, const char *word, const char *reason);
+/* Reports that no output is written, and why: in a word for JSON, and in a phrase for people.
+ * Returns true. */
+bool job_skip(file_job *job, const char *word, const char *reason);
 
 #endif

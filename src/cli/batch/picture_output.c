@@ -43,8 +43,7 @@ int picture_output_choose(const cli_options *options, const char *mark, picture_
     int status = choose_format(options, &output->format);
     if (status != EXIT_DONE)
         return status;
-    output->name = value_name(&format_type, (int)output->format);
-    snprintf(output->ending, sizeof output->ending, ".%s.%s", mark, output->name);
+    output->ending = phrase_of(".%s.%s", mark, value_name(&format_type, (int)output->format));
     bool given = options->given[OPTION_QUALITY];
     output->quality = given ? (int)lround(options->value[OPTION_QUALITY]) : DEFAULT_JPEG_QUALITY;
     if (given && output->format != SVDIMG_JPEG)

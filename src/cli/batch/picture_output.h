@@ -8,9 +8,8 @@
 
 typedef struct {
     svdimg_format format;
-    const char *name; /* as --format takes it */
     int quality;
-    char ending[24]; /* of default names */
+    phrase ending; /* of default names */
 } picture_output;
 
 /* From --format, --quality and OUT's ending. `mark`, such as "decoded", sets default names apart

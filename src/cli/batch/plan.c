@@ -1,13 +1,17 @@
 #include "cli/batch/plan.h"
 
-#include "cli/batch/clashes.h"
-#include "cli/batch/walk.h"
+#include "cli/files/input.h"
 #include "cli/files/output.h"
 #include "cli/files/paths.h"
 #include "cli/print/message.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
 
 bool plan_has_output_folder(const cli_options *options)
 {
@@ -15,106 +19,159 @@ bool plan_has_output_folder(const cli_options *options)
     if (!output)
         return false;
     return options->operand_count > 1 || !*path_name(output) ||
-           (strcmp(output, "-") != 0 && path_is_folder(output)) ||
+           (!path_is_dash(output) && path_is_folder(output)) ||
            (options->given[OPTION_RECURSIVE] && path_is_folder(options->operands[0]));
 }
 
 static char *name_output(const batch_plan *plan, const char *input, const char *place)
 {
     const char *folder = plan->options->output;
-    if (folder && !place)
-        return strdup(folder);
-    if (strcmp(input, "-") == 0)
-        return strdup(input);
+    if (folder ? !place : path_is_dash(input))
+        return new_text("%s", folder ? folder : input);
     const char *stem = folder ? place : input;
-    char *output;
-    int length = asprintf(&output, "%s%s%.*s%s", folder ? folder : "",
-                          folder && *path_name(folder) ? "/" : "", (int)(path_ending(stem) - stem),
-                          stem, plan->ending);
-    return length < 0 ? NULL : output;
+    return new_text("%s%s%.*s%s", folder ? folder : "", folder && *path_name(folder) ? "/" : "",
+                    (int)(path_ending(stem) - stem), stem, plan->ending);
 }
 
-static batch_task *append_task(batch_plan *plan)
+/* `place` is the input's path within the tree that is mirrored under -o, if -o is a folder. */
+static void add_task(batch_plan *plan, const char *input, const char *place, bool unreadable)
 {
-    if (plan->count == plan->capacity) {
-        size_t capacity = 2 * plan->capacity + 1;
-        batch_task *grown = reallocarray(plan->tasks, capacity, sizeof *grown);
-        if (!grown)
-            return NULL;
-        plan->tasks = grown;
-        plan->capacity = capacity;
-    }
-    return &plan->tasks[plan->count++];
-}
-
-static bool output_exists(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !output_is_standard(path);
-}
-
-batch_task *plan_add(batch_plan *plan, const char *input, const char *place)
-{
-    batch_task *task = append_task(plan);
-    if (task)
-        *task = (batch_task){.input = strdup(input),
-                             .output = plan->ending ? name_output(plan, input, place) : NULL};
-    if (!task || !task->input || (plan->ending && !task->output)) {
-        succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY);
-        return NULL;
-    }
+    batch_task task = {new_text("%s", input), plan->ending ? name_output(plan, input, place) : NULL,
+                       .unreadable = unreadable};
     for (const char *at = plan->options->output ? place : NULL; at; at = strchr(at + 1, '/'))
-        task->folder_levels++;
-    task->skipped =
-        task->output && plan->options->given[OPTION_SKIP_EXISTING] && output_exists(task->output);
-    return task;
+        task.folder_levels++;
+    task.skipped = plan->options->given[OPTION_SKIP_EXISTING] && !unreadable &&
+                   path_is_file(task.output) && !output_is_standard(task.output);
+    if (plan->count == plan->capacity) {
+        plan->capacity = 2 * plan->capacity + 1;
+        plan->tasks = or_exit(reallocarray(plan->tasks, plan->capacity, sizeof task));
+    }
+    plan->tasks[plan->count++] = task;
 }
 
-static bool add_operand(batch_plan *plan, char *operand, bool into_folder)
+static bool is_named_like_input(const char *name, unsigned kinds)
+{
+    /* macOS keeps a picture's attributes in "._" and its name. */
+    if (strncmp(name, "._", 2) == 0)
+        return false;
+    return kinds & INPUT_PICTURE ? path_names_picture(name)
+                                 : strcasecmp(path_ending(name), ".svdz") == 0;
+}
+
+/* So that a second run does not make photo.denoised.denoised.png. */
+static bool is_earlier_result(const batch_plan *plan, const char *name)
+{
+    if (!plan->ending || plan->options->output)
+        return false;
+    size_t length = strlen(name), ending = strlen(plan->ending);
+    return length > ending && strcmp(name + length - ending, plan->ending) == 0;
+}
+
+static svdimg_status probe_file(const batch_plan *plan, const char *path)
+{
+    char head[SIGNATURE_BYTES];
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK);
+    /* What can't be read may be a picture, so it must fail aloud. */
+    if (descriptor < 0)
+        return errno == ENOENT || errno == ELOOP ? SVDIMG_UNRECOGNISED : SVDIMG_DAMAGED;
+    ssize_t size = read(descriptor, head, sizeof head);
+    close(descriptor);
+    svdimg_context *context = or_exit(svdimg_context_create(&plan->options->settings));
+    svdimg_status status =
+        size < 0 ? SVDIMG_DAMAGED : input_probe(context, head, (size_t)size, plan->kinds);
+    svdimg_context_free(context);
+    return status;
+}
+
+/* The content decides. But a file that only its name calls a picture is a damaged one, which the
+ * user must hear of. */
+static void add_entry(batch_plan *plan, const char *path, const char *place)
+{
+    struct stat target;
+    bool special = stat(path, &target) == 0 && !S_ISREG(target.st_mode);
+    if (special && S_ISDIR(target.st_mode))
+        print_notice(path, "this link to a folder was not followed");
+    svdimg_status status = special ? SVDIMG_UNRECOGNISED : probe_file(plan, path);
+    if (special || is_earlier_result(plan, path_name(path)) ||
+        (status == SVDIMG_UNRECOGNISED && !is_named_like_input(path_name(path), plan->kinds)))
+        plan->passed_over++;
+    else
+        add_task(plan, path, place, status != SVDIMG_OK);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void add_tree(batch_plan *plan, char *root)
+{
+    size_t length = strlen(root);
+    while (length > 1 && root[length - 1] == '/')
+        root[--length] = '\0';
+    /* Among several operands, a tree keeps its own name under -o. */
+    char resolved[PATH_MAX];
+    const char *name = path_name(root), *output = plan->options->output;
+    if (!name[strspn(name, ".")] && realpath(root, resolved))
+        name = path_name(resolved);
+    name = plan->options->operand_count > 1 ? name : "";
+
+    struct stat outputs;
+    bool has_outputs = output && stat(output, &outputs) == 0;
+    FTS *tree = or_exit(
+        fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name));
+    for (FTSENT *entry; (entry = fts_read(tree));) {
+        int type = entry->fts_info;
+        if (type == FTS_DNR || type == FTS_ERR || type == FTS_NS) {
+            print_error(entry->fts_path, "can't read it: %s", strerror(entry->fts_errno));
+            plan->failed++;
+        } else if (type != FTS_D && type != FTS_DP) {
+            const char *below = entry->fts_path + length;
+            char *place = new_text("%s%s%s", name, *name ? "/" : "", below + (*below == '/'));
+            add_entry(plan, entry->fts_path, place);
+            free(place);
+        } else if (entry->fts_level > 0 && has_outputs && same_file(entry->fts_statp, &outputs)) {
+            fts_set(tree, entry, FTS_SKIP);
+        }
+    }
+    if (errno) {
+        print_error(root, "can't walk it: %s", strerror(errno));
+        plan->failed++;
+    }
+    fts_close(tree);
+    plan->walked = true;
+}
+
+static void add_operand(batch_plan *plan, char *operand, bool into_folder)
 {
     struct stat status;
-    bool standard = strcmp(operand, "-") == 0, found = !standard && stat(operand, &status) == 0;
-    if (found && S_ISDIR(status.st_mode)) {
-        if (plan->options->given[OPTION_RECURSIVE])
-            return walk_folder(plan, operand);
+    bool standard = path_is_dash(operand), found = !standard && stat(operand, &status) == 0;
+    if (!found || !S_ISDIR(status.st_mode)) {
+        add_task(plan, operand, into_folder ? path_name(operand) : NULL, !standard && !found);
+        plan->has_streams |= standard || (found && !S_ISREG(status.st_mode));
+    } else if (plan->options->given[OPTION_RECURSIVE]) {
+        add_tree(plan, operand);
+    } else {
         print_error(operand, "this is a folder; use -r for the files in it");
         plan->failed++;
-        return true;
     }
-    batch_task *task = plan_add(plan, operand, into_folder ? path_name(operand) : NULL);
-    if (!task)
-        return false;
-    task->hopeless = !standard && !found;
-    task->skipped &= !task->hopeless;
-    plan->has_streams |= standard || (found && !S_ISREG(status.st_mode));
-    return true;
-}
-
-static int check_usage(const batch_plan *plan, bool into_folder)
-{
-    const cli_options *options = plan->options;
-    if (options->given[OPTION_FORCE] && options->given[OPTION_SKIP_EXISTING])
-        return usage_error("-f and --skip-existing contradict each other; choose one");
-    for (size_t i = 0; i < options->operand_count; i++)
-        if (strcmp(options->operands[i], "-") == 0 && (into_folder || options->operand_count > 1))
-            return usage_error("- has no name to give an output; use it alone, with -o FILE");
-    struct stat status;
-    if (into_folder && (strcmp(options->output, "-") == 0 ||
-                        (stat(options->output, &status) == 0 && !S_ISDIR(status.st_mode))))
-        return usage_error("several outputs need a folder, and -o %s is none", options->output);
-    return EXIT_DONE;
 }
 
 int plan_make(batch_plan *plan)
 {
-    bool into_folder = plan_has_output_folder(plan->options);
-    int status = check_usage(plan, into_folder);
-    if (status != EXIT_DONE)
-        return status;
-    for (size_t i = 0; i < plan->options->operand_count; i++)
-        if (!add_operand(plan, plan->options->operands[i], into_folder))
-            return EXIT_FAILED;
-    return plan->ending && plan->count > 1 ? refuse_clashes(plan) : EXIT_DONE;
+    const cli_options *options = plan->options;
+    const char *output = options->output;
+    bool into_folder = plan_has_output_folder(options);
+    if (options->given[OPTION_FORCE] && options->given[OPTION_SKIP_EXISTING])
+        return usage_error("-f and --skip-existing contradict each other; choose one");
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (path_is_dash(options->operands[i]) && (into_folder || options->operand_count > 1))
+            return usage_error("- has no name to give an output; use it alone, with -o FILE");
+    if (into_folder && (path_is_dash(output) || (!access(output, F_OK) && !path_is_folder(output))))
+        return usage_error("several outputs need a folder, and -o %s is none", output);
+    for (size_t i = 0; i < options->operand_count; i++)
+        add_operand(plan, options->operands[i], into_folder);
+    return EXIT_DONE;
 }
 
 void plan_free(batch_plan *plan)

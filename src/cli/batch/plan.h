@@ -7,7 +7,7 @@
 typedef struct {
     char *input, *output; /* no output if the command writes none */
     int folder_levels;    /* how many folders above the output may be made, after the input's */
-    bool hopeless;        /* it will fail, and so takes no output's name from another */
+    bool unreadable;      /* it will fail, and so takes no output's name from another */
     bool skipped;         /* by --skip-existing */
 } batch_task;
 
@@ -27,9 +27,5 @@ bool plan_has_output_folder(const cli_options *options);
 /* Fills a plan whose first three fields are set. Returns an exit status. Free it either way. */
 int plan_make(batch_plan *plan);
 void plan_free(batch_plan *plan);
-
-/* For the walk. `place` is the input's path within the tree that is mirrored under -o. Returns NULL
- * after an error that ends the batch. */
-batch_task *plan_add(batch_plan *plan, const char *input, const char *place);
 
 #endif

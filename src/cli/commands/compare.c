@@ -1,11 +1,12 @@
 #include "cli/command.h"
 #include "cli/engine.h"
 #include "cli/files/input.h"
+#include "cli/files/paths.h"
 #include "cli/print/describe.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
 
-#include <string.h>
+#include <ctype.h>
 
 typedef struct {
     input_file input;
@@ -26,41 +27,22 @@ static bool load(svdimg_context *context, const cli_options *options, const char
     return input_decode(context, options, input, &side->image);
 }
 
-static void print_operand(const char *letter, const operand *side)
+static void describe_operand(reporter *out, const char *key, const operand *side)
 {
     svdimg_info shape = shape_of(&side->image);
-    printf("%s: ", letter);
-    print_text(stdout, input_name(side->input.path));
-    printf(", %s; ", bytes_phrase((double)side->input.size).text);
-    print_shape(stdout, &shape);
+    json_string(out, key, side->input.path);
+    fprintf(out->text, "%c: ", toupper(*key));
+    print_text(out->text, input_name(side->input.path));
+    fprintf(out->text, ", %s; ", bytes_phrase((double)side->input.size).text);
+    describe_shape(ONLY_TEXT(out), &shape);
     if (side->stored.bytes) {
-        fputs("; ", stdout);
-        print_layout(stdout, &side->stored);
+        fputs("; ", out->text);
+        describe_layout(ONLY_TEXT(out), &side->stored);
     }
-    putchar('\n');
+    fputc('\n', out->text);
 }
 
-static void report(const cli_options *options, const operand *a, const operand *b,
-                   const svdimg_errors *errors, double ssim)
-{
-    int channels = a->image.channels > b->image.channels ? a->image.channels : b->image.channels;
-    if (options->given[OPTION_JSON]) {
-        json_writer json = json_begin(stdout);
-        json_string(&json, "a", a->input.path);
-        json_string(&json, "b", b->input.path);
-        json_errors(&json, errors, channels);
-        json_number(&json, "ssim", ssim);
-        json_end(&json);
-    } else if (!options->given[OPTION_QUIET]) {
-        print_operand("A", a);
-        print_operand("B", b);
-        print_errors(stdout, errors, channels);
-        printf("\nFrobenius error %.5g, SSIM %.5f\n", errors->frobenius, ssim);
-    }
-}
-
-static bool compare(svdimg_context *context, const cli_options *options, const operand *a,
-                    const operand *b)
+static bool compare(svdimg_context *context, const operand *a, const operand *b)
 {
     const svdimg_image *first = &a->image, *second = &b->image;
     if (first->width != second->width || first->height != second->height)
@@ -72,20 +54,26 @@ static bool compare(svdimg_context *context, const cli_options *options, const o
     if (!succeeded(context, b->input.path, svdimg_compare(context, first, second, &errors, &ssim)))
         return false;
     progress_end();
-    report(options, a, b, &errors, ssim);
+    reporter out = report_begin(stdout);
+    describe_operand(&out, "a", a);
+    describe_operand(&out, "b", b);
+    describe_errors(&out, &errors, first->channels > 1 ? first->channels : second->channels);
+    json_number(&out, "ssim", ssim);
+    fprintf(out.text, "\nFrobenius error %.5g, SSIM %.5f\n", errors.frobenius, ssim);
+    report_end(&out);
     return true;
 }
 
 static int run(const cli_options *options)
 {
     char *const *paths = options->operands;
-    if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
+    if (path_is_dash(paths[0]) && path_is_dash(paths[1]))
         return usage_error("standard input can be only one of the two pictures");
     svdimg_context *context = engine_start(options, false);
     progress_begin(options, "comparing", 1);
     operand a = {0}, b = {0};
     bool done = context && load(context, options, paths[0], &a) &&
-                load(context, options, paths[1], &b) && compare(context, options, &a, &b);
+                load(context, options, paths[1], &b) && compare(context, &a, &b);
     input_free(&a.input);
     input_free(&b.input);
     svdimg_image_free(&a.image);

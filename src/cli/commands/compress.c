@@ -1,65 +1,13 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
 #include "cli/files/paths.h"
-#include "cli/print/describe.h"
 #include "cli/print/message.h"
 
 /* Below this, a container's own framing leaves no target that could help. */
 enum { TINY_INPUT_BYTES = 400 };
 
-static void report_json(const file_job *job, const svdimg_compress_report *report)
+static void advise_on_size(FILE *out, const file_job *job, const svdimg_info *info)
 {
-    json_writer json = job_begin_json(job);
-    json_shape(&json, &report->info);
-    json_layout(&json, &report->info);
-    json_sizes(&json, job->output_bytes, job->input.size);
-    json_number(&json, "truncation_frobenius_error", report->truncation.frobenius);
-    json_number(&json, "truncation_relative_error", report->truncation.relative);
-    json_errors(&json, &report->decoded, report->info.channels);
-    json_end(&json);
-}
-
-static void print_method(const file_job *job, const svdimg_info *info)
-{
-    const svdimg_compress_options *chosen = job->choices;
-    print_layout(job->report, info);
-    if (chosen->target == SVDIMG_TARGET_QUALITY)
-        fprintf(job->report, ", quality %g", chosen->value);
-}
-
-static void report_line(const file_job *job, const svdimg_compress_report *report)
-{
-    FILE *out = job->report;
-    job_begin_text(job);
-    print_method(job, &report->info);
-    fprintf(out, ", PSNR %s, ", psnr_phrase(report->decoded.psnr).text);
-    print_sizes(out, job->output_bytes, job->input.size);
-    fputc('\n', out);
-}
-
-static void report_in_full(const file_job *job, const svdimg_compress_report *report)
-{
-    FILE *out = job->report;
-    job_begin_text(job);
-    print_shape(out, &report->info);
-    fputs("; ", out);
-    print_method(job, &report->info);
-    fputs("\n  ", out);
-    print_errors(out, &report->decoded, report->info.channels);
-    if (report->info.layout == SVDIMG_LAYOUT_WHOLE)
-        fprintf(out, "\n  Frobenius error %.5g; truncation alone leaves %.5g, or %s",
-                report->decoded.frobenius, report->truncation.frobenius,
-                percent_phrase(report->truncation.relative).text);
-    fputs("\n  ", out);
-    print_storage(out, &report->info);
-    fputs("\n  ", out);
-    print_sizes(out, job->output_bytes, job->input.size);
-    fputc('\n', out);
-}
-
-static void advise_on_size(const file_job *job, const svdimg_info *info)
-{
-    FILE *out = job->report;
     const svdimg_compress_options *chosen = job->choices;
     size_t input = job->input.size, aim = input - input / 4;
     fputs("  The output is larger than the input. ", out);
@@ -74,26 +22,45 @@ static void advise_on_size(const file_job *job, const svdimg_info *info)
                 chosen->target == SVDIMG_TARGET_QUALITY ? ", or a lower --quality" : "");
 }
 
-static bool deliver(file_job *job, const svdimg_bytes *file, const svdimg_compress_report *report)
+static void report(const file_job *job, const svdimg_compress_report *told)
 {
-    bool larger = file->size > job->input.size;
-    if (larger && job->options->given[OPTION_SKIP_IF_LARGER]) {
-        job_skip(job, "larger", "its output would be larger");
-        return true;
-    }
+    const svdimg_compress_options *chosen = job->choices;
+    const svdimg_info *info = &told->info;
+    reporter out = job_begin_report(job), *details = job->brief ? ONLY_JSON(&out) : &out;
+    describe_shape(details, info);
+    fputs("; ", details->text);
+    describe_layout(&out, info);
+    if (chosen->target == SVDIMG_TARGET_QUALITY)
+        fprintf(out.text, ", quality %g", chosen->value);
+    if (job->brief)
+        fprintf(out.text, ", PSNR %s, ", psnr_phrase(told->decoded.psnr).text);
+    fputs("\n  ", details->text);
+    describe_errors(details, &told->decoded, info->channels);
+    json_number(&out, "truncation_frobenius_error", told->truncation.frobenius);
+    json_number(&out, "truncation_relative_error", told->truncation.relative);
+    if (info->layout == SVDIMG_LAYOUT_WHOLE)
+        fprintf(details->text, "\n  Frobenius error %.5g; truncation alone leaves %.5g, or %s",
+                told->decoded.frobenius, told->truncation.frobenius,
+                percent_phrase(told->truncation.relative).text);
+    fputs("\n  ", details->text);
+    describe_storage(details, info);
+    fputs("\n  ", details->text);
+    job_end_report(job, &out);
+    if (job->output_bytes > job->input.size)
+        advise_on_size(out.text, job, info);
+}
+
+static bool deliver(file_job *job, const svdimg_bytes *file, const svdimg_compress_report *told)
+{
+    if (file->size > job->input.size && job->options->given[OPTION_SKIP_IF_LARGER])
+        return job_skip(job, "larger", "its output would be larger");
     if (!job_write(job, file))
         return false;
-    print_notices(job->task->input, report->notices);
+    print_notices(job->task->input, told->notices);
     if (path_names_picture(job->task->output))
         print_notice(job->task->output,
                      "despite its name this is a .svdz file, which only svdimg opens");
-    if (job->options->given[OPTION_JSON]) {
-        report_json(job, report);
-        return true;
-    }
-    (job->brief ? report_line : report_in_full)(job, report);
-    if (larger)
-        advise_on_size(job, &report->info);
+    report(job, told);
     return true;
 }
 
@@ -105,10 +72,10 @@ static bool compress_file(file_job *job)
     if (job->options->given[OPTION_STRIP])
         svdimg_metadata_strip(&image.metadata);
     svdimg_bytes file;
-    svdimg_compress_report report;
-    svdimg_status status = svdimg_compress(job->context, &image, job->choices, &file, &report);
+    svdimg_compress_report told;
+    svdimg_status status = svdimg_compress(job->context, &image, job->choices, &file, &told);
     svdimg_image_free(&image);
-    bool done = succeeded(job->context, job->task->input, status) && deliver(job, &file, &report);
+    bool done = succeeded(job->context, job->task->input, status) && deliver(job, &file, &told);
     svdimg_bytes_free(&file);
     return done;
 }

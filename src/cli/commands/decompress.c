@@ -1,34 +1,27 @@
 #include "cli/batch/batch.h"
 #include "cli/batch/picture_output.h"
 #include "cli/command.h"
-#include "cli/print/describe.h"
 #include "cli/print/message.h"
+#include "cli/values.h"
 
 static void report(const file_job *job, const svdimg_info *info)
 {
     const picture_output *output = job->choices;
-    size_t asked = (size_t)job->options->value[OPTION_RANK],
-           rank = asked && asked < info->rank ? asked : info->rank;
-    if (job->options->given[OPTION_JSON]) {
-        json_writer json = job_begin_json(job);
-        json_shape(&json, info);
-        json_string(&json, "layout", layout_name(info->layout));
-        json_integer(&json, "rank", rank);
-        json_string(&json, "format", output->name);
-        json_sizes(&json, job->output_bytes, job->input.size);
-        json_end(&json);
-        return;
-    }
-    FILE *out = job->report;
-    job_begin_text(job);
-    print_shape(out, info);
-    fputs("; ", out);
+    size_t asked = (size_t)job->options->value[OPTION_RANK];
+    size_t rank = asked && asked < info->rank ? asked : info->rank;
+    reporter out = job_begin_report(job);
+    describe_shape(&out, info);
+    json_string(&out, "layout", value_name(&layout_type, (int)info->layout));
+    json_integer(&out, "rank", rank);
+    json_string(&out, "format", value_name(&format_type, (int)output->format));
+    fputs("; ", out.text);
     if (rank < info->rank)
-        fprintf(out, "whole layout, rank %zu of %zu", rank, info->rank);
+        fprintf(out.text, "whole layout, rank %zu of %zu", rank, info->rank);
     else
-        print_layout(out, info);
-    fprintf(out, "; %s from %s\n", bytes_phrase((double)job->output_bytes).text,
+        describe_layout(ONLY_TEXT(&out), info);
+    fprintf(out.text, "; %s from %s\n", bytes_phrase((double)job->output_bytes).text,
             bytes_phrase((double)job->input.size).text);
+    job_end_report(job, ONLY_JSON(&out));
 }
 
 static bool decompress_file(file_job *job)
@@ -53,7 +46,7 @@ static int run(const cli_options *options)
 {
     picture_output output;
     int status = picture_output_choose(options, "decoded", &output);
-    batch_command batch = {"decoding", INPUT_CONTAINER, output.ending,
+    batch_command batch = {"decoding", INPUT_CONTAINER, output.ending.text,
                            false,      &output,         decompress_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }

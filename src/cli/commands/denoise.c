@@ -1,29 +1,21 @@
 #include "cli/batch/batch.h"
 #include "cli/batch/picture_output.h"
 #include "cli/command.h"
-#include "cli/print/describe.h"
 #include "cli/print/message.h"
 
 static void report(const file_job *job, const svdimg_info *shape, double noise, double psnr)
 {
     const cli_options *options = job->options;
-    if (options->given[OPTION_JSON]) {
-        json_writer json = job_begin_json(job);
-        json_shape(&json, shape);
-        json_string(&json, "layout", layout_name((svdimg_layout)options->value[OPTION_LAYOUT]));
-        json_number(&json, "noise", noise);
-        json_number(&json, "psnr", psnr);
-        json_sizes(&json, job->output_bytes, job->input.size);
-        json_end(&json);
-        return;
-    }
-    job_begin_text(job);
-    fprintf(job->report, "%s layout, noise of %.3g levels (%s), PSNR %s against the input%s",
-            layout_name((svdimg_layout)options->value[OPTION_LAYOUT]), noise,
-            options->given[OPTION_NOISE] ? "given" : "estimated", psnr_phrase(psnr).text,
+    const char *layout = options->value[OPTION_LAYOUT] == SVDIMG_LAYOUT_WHOLE ? "whole" : "patch";
+    reporter out = job_begin_report(job);
+    describe_shape(ONLY_JSON(&out), shape);
+    json_string(&out, "layout", layout);
+    json_number(&out, "noise", noise);
+    json_number(&out, "psnr", psnr);
+    fprintf(out.text, "%s layout, noise of %.3g levels (%s), PSNR %s against the input%s", layout,
+            noise, options->given[OPTION_NOISE] ? "given" : "estimated", psnr_phrase(psnr).text,
             job->brief ? ", " : "\n  ");
-    print_sizes(job->report, job->output_bytes, job->input.size);
-    fputc('\n', job->report);
+    job_end_report(job, &out);
 }
 
 static bool denoise_file(file_job *job)
@@ -58,7 +50,8 @@ static int run(const cli_options *options)
 {
     picture_output output;
     int status = picture_output_choose(options, "denoised", &output);
-    batch_command batch = {"denoising", INPUT_PICTURE, output.ending, true, &output, denoise_file};
+    batch_command batch = {"denoising", INPUT_PICTURE, output.ending.text,
+                           true,        &output,       denoise_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 

@@ -2,9 +2,9 @@
 #include "cli/engine.h"
 #include "cli/files/folder.h"
 #include "cli/files/subject.h"
-#include "cli/print/json.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
+#include "cli/print/report.h"
 #include "cli/print/text.h"
 
 static const char *const NAMES[] = {
@@ -69,25 +69,22 @@ static void report(const export_job *job)
     const svdimg_factors *shape = job->factors;
     if ((size_t)options->value[OPTION_RANK] > shape->rank)
         print_notice(job->input.path, "it has only %s", count_phrase(shape->rank, "layer").text);
-    if (options->given[OPTION_JSON]) {
-        json_writer json = json_begin(stdout);
-        json_string(&json, "input", job->input.path);
-        json_string(&json, "output", options->output);
-        json_integer(&json, "width", shape->columns);
-        json_integer(&json, "height", shape->rows);
-        json_integer(&json, "channels", (size_t)job->channels);
-        json_string(&json, "layout", "whole");
-        json_integer(&json, "rank", shape->rank);
-        json_bool(&json, "stored", job->stored);
-        json_end(&json);
-    } else if (!options->given[OPTION_QUIET]) {
-        print_line(stdout, "%s -> %s: %s %s, whole layout", input_name(job->input.path),
-                   options->output, count_phrase(shape->rank, "layer").text,
-                   job->stored ? "as stored" : "of the exact SVD");
-        printf("  U.npy   (%d, %zu, %zu)\n  s.npy   (%d, %zu)\n  Vt.npy  (%d, %zu, %zu)\n",
-               job->channels, shape->rows, shape->rank, job->channels, shape->rank, job->channels,
-               shape->rank, shape->columns);
-    }
+    reporter out = report_begin(stdout);
+    json_string(&out, "input", job->input.path);
+    json_string(&out, "output", options->output);
+    json_integer(&out, "width", shape->columns);
+    json_integer(&out, "height", shape->rows);
+    json_integer(&out, "channels", (size_t)job->channels);
+    json_string(&out, "layout", "whole");
+    json_integer(&out, "rank", shape->rank);
+    json_bool(&out, "stored", job->stored);
+    print_line(out.text, "%s -> %s: %s %s, whole layout", input_name(job->input.path),
+               options->output, count_phrase(shape->rank, "layer").text,
+               job->stored ? "as stored" : "of the exact SVD");
+    fprintf(out.text, "  U.npy   (%d, %zu, %zu)\n  s.npy   (%d, %zu)\n  Vt.npy  (%d, %zu, %zu)\n",
+            job->channels, shape->rows, shape->rank, job->channels, shape->rank, job->channels,
+            shape->rank, shape->columns);
+    report_end(&out);
 }
 
 static bool export_factors(export_job *job, const output_folder *folder)

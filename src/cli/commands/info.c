@@ -1,6 +1,5 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
-#include "cli/print/describe.h"
 
 static const struct {
     svdimg_metadata_kind kind;
@@ -19,65 +18,27 @@ static const struct {
 };
 enum { KIND_COUNT = sizeof metadata_kinds / sizeof *metadata_kinds };
 
-static void report_json(const file_job *job, const svdimg_info *info,
-                        const svdimg_metadata *metadata)
+static void describe_part(reporter *out, const char *key, const char *name, size_t bytes)
 {
-    json_writer json = job_begin_json(job);
-    json_integer(&json, "version", (size_t)info->version);
-    json_shape(&json, info);
-    json_layout(&json, info);
-    json_integer(&json, "bytes", info->bytes);
-    json_integer(&json, "factor_bytes", info->factor_bytes);
-    json_integer(&json, "residual_bytes", info->residual_bytes);
-    json_integer(&json, "alpha_bytes", info->alpha_bytes);
-    json_integer(&json, "metadata_bytes", info->metadata_bytes);
-    json_integer(&json, "framing_bytes", info->framing_bytes);
-    json_open_list(&json, "metadata");
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        if (svdimg_metadata_find(metadata, metadata_kinds[i].kind))
-            json_string(&json, NULL, metadata_kinds[i].key);
-    json_close_list(&json);
-    json_bool(&json, "location", svdimg_metadata_has_location(metadata));
-    json_end(&json);
-}
-
-static void print_part(FILE *out, const char *name, size_t bytes)
-{
+    json_integer(out, key, bytes);
     if (bytes)
-        fprintf(out, ", %s %s", name, bytes_phrase((double)bytes).text);
+        fprintf(out->text, ", %s %s", name, bytes_phrase((double)bytes).text);
 }
 
-static void print_metadata(FILE *out, const svdimg_metadata *metadata)
+static void describe_metadata(reporter *out, const svdimg_metadata *metadata)
 {
     size_t count = 0;
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        if (svdimg_metadata_find(metadata, metadata_kinds[i].kind))
-            fprintf(out, "%s%s", count++ ? ", " : "metadata: ", metadata_kinds[i].name);
-    if (!count)
-        fputs("no metadata", out);
-    else
-        fputs(svdimg_metadata_has_location(metadata) ? "; holds a location" : "; no location", out);
-}
-
-static void report_text(const file_job *job, const svdimg_info *info,
-                        const svdimg_metadata *metadata)
-{
-    FILE *out = job->report;
-    job_begin_text(job);
-    print_shape(out, info);
-    fputs("; ", out);
-    print_layout(out, info);
-    fputs("\n  ", out);
-    print_storage(out, info);
-    fprintf(out, "\n  %s in all", bytes_phrase((double)info->bytes).text);
-    print_part(out, "factors", info->factor_bytes);
-    print_part(out, "residual", info->residual_bytes);
-    print_part(out, "alpha", info->alpha_bytes);
-    print_part(out, "metadata", info->metadata_bytes);
-    print_part(out, "framing", info->framing_bytes);
-    fputs("\n  ", out);
-    print_metadata(out, metadata);
-    fprintf(out, "\n  format %d; every checksum holds\n", info->version);
+    json_open(out, "metadata", '[');
+    for (size_t i = 0; i < KIND_COUNT; i++) {
+        if (!svdimg_metadata_find(metadata, metadata_kinds[i].kind))
+            continue;
+        json_string(out, NULL, metadata_kinds[i].key);
+        fprintf(out->text, "%s%s", count++ ? ", " : "\n  metadata: ", metadata_kinds[i].name);
+    }
+    json_close(out, ']');
+    bool located = svdimg_metadata_has_location(metadata);
+    json_bool(out, "location", located);
+    fputs(!count ? "\n  no metadata" : located ? "; holds a location" : "; no location", out->text);
 }
 
 static bool describe_file(file_job *job)
@@ -87,7 +48,23 @@ static bool describe_file(file_job *job)
     if (!job_inspect(job, &info, &metadata))
         return false;
     job->brief = false;
-    (job->options->given[OPTION_JSON] ? report_json : report_text)(job, &info, &metadata);
+    reporter out = job_begin_report(job);
+    json_integer(&out, "version", (size_t)info.version);
+    describe_shape(&out, &info);
+    fputs("; ", out.text);
+    describe_layout(&out, &info);
+    fputs("\n  ", out.text);
+    describe_storage(&out, &info);
+    json_integer(&out, "bytes", info.bytes);
+    fprintf(out.text, "\n  %s in all", bytes_phrase((double)info.bytes).text);
+    describe_part(&out, "factor_bytes", "factors", info.factor_bytes);
+    describe_part(&out, "residual_bytes", "residual", info.residual_bytes);
+    describe_part(&out, "alpha_bytes", "alpha", info.alpha_bytes);
+    describe_part(&out, "metadata_bytes", "metadata", info.metadata_bytes);
+    describe_part(&out, "framing_bytes", "framing", info.framing_bytes);
+    describe_metadata(&out, &metadata);
+    fprintf(out.text, "\n  format %d; every checksum holds\n", info.version);
+    report_end(&out);
     svdimg_metadata_free(&metadata);
     return true;
 }

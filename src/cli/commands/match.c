@@ -2,8 +2,8 @@
 #include "cli/engine.h"
 #include "cli/files/input.h"
 #include "cli/files/tables.h"
-#include "cli/print/json.h"
 #include "cli/print/message.h"
+#include "cli/print/report.h"
 #include "cli/print/text.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ static void report_json(const svdimg_model *model, const char *path, const svdim
     size_t nearest = matches->nearest[index];
     const char *name = model->names ? model->names[nearest] : NULL;
     bool is_table = model->kind == SVDIMG_PCA_TABLE;
-    json_writer json = json_begin(stdout);
+    reporter json = report_begin(stdout);
     json_string(&json, "input", path);
     if (is_table)
         json_integer(&json, "row", index + 1);
@@ -30,7 +30,7 @@ static void report_json(const svdimg_model *model, const char *path, const svdim
         json_string(&json, is_table ? "label" : "nearest", name);
     json_number(&json, "distance", matches->distances[index]);
     json_number(&json, "residual", matches->residuals[index]);
-    json_end(&json);
+    report_end(&json);
 }
 
 static void report_text(const svdimg_model *model, const char *path, const svdimg_matches *matches,

@@ -1,24 +1,15 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
-#include "cli/print/describe.h"
 #include "cli/print/message.h"
 
 static void report(const file_job *job, const svdimg_info *info, size_t rank_before)
 {
-    if (job->options->given[OPTION_JSON]) {
-        json_writer json = job_begin_json(job);
-        json_shape(&json, info);
-        json_layout(&json, info);
-        json_integer(&json, "input_rank", rank_before);
-        json_sizes(&json, job->output_bytes, job->input.size);
-        json_end(&json);
-        return;
-    }
-    job_begin_text(job);
-    print_layout(job->report, info);
-    fprintf(job->report, ", from rank %zu; ", rank_before);
-    print_sizes(job->report, job->output_bytes, job->input.size);
-    fputc('\n', job->report);
+    reporter out = job_begin_report(job);
+    describe_shape(ONLY_JSON(&out), info);
+    describe_layout(&out, info);
+    json_integer(&out, "input_rank", rank_before);
+    fprintf(out.text, ", from rank %zu; ", rank_before);
+    job_end_report(job, &out);
 }
 
 static bool truncate_file(file_job *job)

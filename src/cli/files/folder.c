@@ -13,8 +13,8 @@ int folder_open(const cli_options *options, char *const *inputs, size_t input_co
                 output_folder *folder)
 {
     *folder = (output_folder){options->output, options->given[OPTION_FORCE], inputs, input_count,
-                              origin_unknown()};
-    if (!folder->path || strcmp(folder->path, "-") == 0)
+                              UNKNOWN_ORIGIN};
+    if (!folder->path || path_is_dash(folder->path))
         return usage_error("this writes several files, so name a folder for them with -o");
     struct stat status;
     if (stat(folder->path, &status) == 0 && !S_ISDIR(status.st_mode)) {
@@ -31,17 +31,15 @@ int folder_open(const cli_options *options, char *const *inputs, size_t input_co
 
 bool folder_check(const output_folder *folder, const char *name)
 {
-    char path[PATH_MAX];
-    return path_join(folder->path, name, path) &&
-           output_check(path, folder->force, folder->inputs, folder->input_count);
+    return output_check(path_join(folder->path, name).text, folder->force, folder->inputs,
+                        folder->input_count);
 }
 
 bool folder_write(const output_folder *folder, const char *name, const void *data, size_t size)
 {
-    char path[PATH_MAX];
-    return folder_check(folder, name) && path_join(folder->path, name, path) &&
-           output_make_folder(folder->path, &folder->origin) &&
-           output_write(path, folder->force, &folder->origin, data, size);
+    return folder_check(folder, name) && output_make_folder(folder->path, &folder->origin) &&
+           output_write(path_join(folder->path, name).text, folder->force, &folder->origin, data,
+                        size);
 }
 
 bool folder_write_png(const output_folder *folder, svdimg_context *context, const char *name,
@@ -78,9 +76,7 @@ void folder_notice_leftovers(const output_folder *folder,
 
 phrase numbered_name(const char *kind, size_t number)
 {
-    phrase name;
-    snprintf(name.text, sizeof name.text, "%s-%zu.png", kind, number);
-    return name;
+    return phrase_of("%s-%zu.png", kind, number);
 }
 
 size_t number_in_name(const char *kind, const char *name)

@@ -9,11 +9,12 @@
  * they could begin one of these. Telling the kinds of a small one apart is left to the library. */
 enum { INPUT_PICTURE = 1, INPUT_CONTAINER = 2, INPUT_TABLE = 4, INPUT_MODEL = 8 };
 
+enum { SIGNATURE_BYTES = 64 }; /* enough for input_probe() */
+
 typedef struct {
     const char *path;
     uint8_t *data;
     size_t size;
-    bool mapped;
     unsigned kinds;
     file_origin origin;
 } input_file;

@@ -1,4 +1,5 @@
 #include "cli/files/origin.h"
+#include "cli/files/paths.h"
 
 #include <string.h>
 #include <sys/xattr.h>
@@ -12,12 +13,8 @@ void origins_prepare(void)
     umask(process_umask);
 }
 
-file_origin origin_unknown(void)
-{
-    return (file_origin){.mode = 0777};
-}
-
-/* Under another group, anyone may change sides: both sides get only what both had. */
+/* For a file whose group differs from its source's. Someone who was in the source's group may now
+ * count among the others, or the reverse, so each gets only the permissions that both had. */
 static mode_t for_any_group(mode_t mode)
 {
     mode_t shared = mode & mode >> 3 & 07;
@@ -27,14 +24,14 @@ static mode_t for_any_group(mode_t mode)
 static bool has_access_list(const char *path)
 {
     static const char name[] = "system.posix_acl_access";
-    return (strcmp(path, "-") == 0 ? fgetxattr(STDIN_FILENO, name, NULL, 0)
-                                   : getxattr(path, name, NULL, 0)) > 0;
+    return (path_is_dash(path) ? fgetxattr(STDIN_FILENO, name, NULL, 0)
+                               : getxattr(path, name, NULL, 0)) > 0;
 }
 
 file_origin origin_of(const char *path, const struct stat *status)
 {
     if (!S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))
-        return origin_unknown();
+        return UNKNOWN_ORIGIN;
     /* An access list can shut out people whom the bits seem to let in. */
     return (file_origin){.mode = status->st_mode & (has_access_list(path) ? 0700 : 0777),
                          .has_group = true,

@@ -17,7 +17,7 @@ typedef struct {
 void origins_prepare(void);
 
 /* Restricts nothing. */
-file_origin origin_unknown(void);
+#define UNKNOWN_ORIGIN ((file_origin){.mode = 0777})
 
 /* Of the file or folder at `path`, whose status the caller has. "-" is standard input. */
 file_origin origin_of(const char *path, const struct stat *status);

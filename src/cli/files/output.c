@@ -54,7 +54,7 @@ static bool is_standard_output(const struct stat *status)
 bool output_is_standard(const char *path)
 {
     struct stat status;
-    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && is_standard_output(&status));
+    return path_is_dash(path) || (stat(path, &status) == 0 && is_standard_output(&status));
 }
 
 static bool refuse_terminal(const char *path)
@@ -64,7 +64,7 @@ static bool refuse_terminal(const char *path)
 
 bool output_check(const char *path, bool force, char *const *inputs, size_t input_count)
 {
-    bool standard = strcmp(path, "-") == 0;
+    bool standard = path_is_dash(path);
     struct stat status, input;
     if ((standard ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) != 0) {
         if (errno != ENOENT)
@@ -164,7 +164,7 @@ bool output_write(const char *path, bool force, const file_origin *origin, const
                   size_t size)
 {
     struct stat old;
-    bool standard = strcmp(path, "-") == 0, exists = !standard && stat(path, &old) == 0;
+    bool standard = path_is_dash(path), exists = !standard && stat(path, &old) == 0;
     if (standard || (exists && is_standard_output(&old))) {
         int error = write_all(STDOUT_FILENO, data, size);
         return !error || refuse_writing(path, error);
@@ -184,35 +184,20 @@ bool output_write(const char *path, bool force, const file_origin *origin, const
     return !error || (error == EEXIST ? refuse_existing(path) : refuse_writing(path, error));
 }
 
-/* Returns 0, or the error's number. */
-static int make_one_folder(const char *path, const file_origin *origin)
+bool output_make_folder(const char *path, const file_origin *origin)
 {
+    char above[PATH_MAX];
+    path_parent(path, above);
+    if (strcmp(above, path) != 0 && !path_is_folder(above) && !output_make_folder(above, NULL))
+        return false;
     if (mkdir(path, origin ? 0700 : 0777) != 0) {
-        int error = errno;
-        return path_is_folder(path) ? 0 : error == EEXIST ? ENOTDIR : error;
+        int error = errno == EEXIST ? ENOTDIR : errno;
+        return path_is_folder(path) || FAILED(path, "can't make this folder: %s", strerror(error));
     }
     int descriptor = origin ? open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW) : -1;
     if (descriptor >= 0) {
         origin_apply(origin, descriptor);
         close(descriptor);
     }
-    return 0;
-}
-
-bool output_make_folder(const char *path, const file_origin *origin)
-{
-    int error = make_one_folder(path, origin);
-    if (error == ENOENT) {
-        char above[PATH_MAX];
-        path_parent(path, above);
-        for (size_t length = strlen(above), end = 1; end <= length; end++) {
-            char next = above[end];
-            above[end] = '\0';
-            if (next == '/' || !next)
-                make_one_folder(above, NULL);
-            above[end] = next;
-        }
-        error = make_one_folder(path, origin);
-    }
-    return !error || FAILED(path, "can't make this folder: %s", strerror(error));
+    return true;
 }

@@ -1,9 +1,8 @@
 #include "cli/files/paths.h"
 
-#include "cli/print/message.h"
 #include "cli/values.h"
 
-#include <string.h>
+#include <stdio.h>
 
 const char *path_name(const char *path)
 {
@@ -29,11 +28,11 @@ void path_parent(const char *path, char parent[PATH_MAX])
     snprintf(parent, PATH_MAX, "%.*s", length ? (int)length : 1, length ? path : ".");
 }
 
-bool path_join(const char *folder, const char *name, char path[PATH_MAX])
+joined_path path_join(const char *folder, const char *name)
 {
-    const char *slash = *path_name(folder) ? "/" : "";
-    return snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX ||
-           FAILED(folder, "the path to %s in it is too long", name);
+    joined_path path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
+    return path;
 }
 
 bool path_names_picture(const char *path)
@@ -41,6 +40,12 @@ bool path_names_picture(const char *path)
     const char *ending = path_ending(path);
     double format;
     return *ending && value_parse(&format_type, ending + 1, &format);
+}
+
+bool path_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool path_is_folder(const char *path)

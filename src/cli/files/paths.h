@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* What follows the last slash. */
@@ -15,13 +16,20 @@ const char *path_ending(const char *path);
 /* The folder that holds it: "." for a bare name. */
 void path_parent(const char *path, char parent[PATH_MAX]);
 
-/* Prints an error if the result is too long. */
-bool path_join(const char *folder, const char *name, char path[PATH_MAX]);
+/* A result that is too long is cut, and then still too long to open. */
+typedef struct {
+    char text[PATH_MAX + 1];
+} joined_path;
+joined_path path_join(const char *folder, const char *name);
 
 /* Whether its ending is that of a picture format which svdimg reads and writes. */
 bool path_names_picture(const char *path);
 
 bool path_is_folder(const char *path);
+bool path_is_file(const char *path); /* a regular one */
+
+/* "-" stands for standard input or output. */
+#define path_is_dash(path) (strcmp((path), "-") == 0)
 
 static inline bool same_file(const struct stat *a, const struct stat *b)
 {

@@ -1,6 +1,5 @@
 #include "cli/files/signals.h"
 
-#include "cli/print/message.h"
 #include "cli/print/progress.h"
 
 #include <signal.h>
@@ -38,24 +37,6 @@ void signals_install(void)
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-}
-
-static void on_lost_mapping(int number)
-{
-    static const char message[] =
-        "svdimg: the input was cut short or lost while it was being read; try again\n";
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    (void)number;
-    while (atomic_flag_test_and_set(&said))
-        pause();
-    progress_erase();
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_FAILED);
-}
-
-void signals_guard_mapping(void)
-{
-    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_lost_mapping}, NULL);
 }
 
 void signals_hold(void)

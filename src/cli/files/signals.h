@@ -7,9 +7,6 @@
 /* Also makes a closed pipe and a file-size limit fail the write, rather than end the process. */
 void signals_install(void);
 
-/* Turns the crash from a mapped input that shrinks, or whose disk fails, into an error. */
-void signals_guard_mapping(void);
-
 /* While any thread is between these two, a signal that would end the process waits. The last
  * thread to leave then ends it. */
 void signals_hold(void);

@@ -17,29 +17,14 @@ static bool read_table(svdimg_context *context, const cli_options *options, cons
     return true;
 }
 
-static bool read_subject(svdimg_context *context, const cli_options *options, input_file *input,
-                         subject *read)
-{
-    if (svdimg_is_container(input->data, input->size))
-        return input_decode(context, options, input, &read->image);
-    unsigned notices = 0;
-    svdimg_status status =
-        svdimg_read_image(context, input->data, input->size, &read->image, &notices);
-    if (status == SVDIMG_UNRECOGNISED)
-        return read_table(context, options, input, &read->table);
-    if (!succeeded(context, input->path, status))
-        return false;
-    print_notices(input->path, notices);
-    if (options->given[OPTION_GRAY])
-        svdimg_image_to_gray(&read->image);
-    return true;
-}
-
 bool subject_analyze(svdimg_context *context, const cli_options *options, input_file *input,
                      subject *analyzed)
 {
     *analyzed = (subject){.path = input->path};
-    bool read = read_subject(context, options, input, analyzed);
+    size_t head = input->size < SIGNATURE_BYTES ? input->size : SIGNATURE_BYTES;
+    bool read = input_probe(context, input->data, head, input->kinds) == SVDIMG_UNRECOGNISED
+                    ? read_table(context, options, input, &analyzed->table)
+                    : input_decode(context, options, input, &analyzed->image);
     input_free(input);
     if (!read)
         return false;

@@ -1,11 +1,13 @@
 #include "cli/print/message.h"
 
+#include "cli/files/paths.h"
 #include "cli/print/progress.h"
 #include "cli/print/text.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool notices_silenced;
@@ -45,50 +47,45 @@ bool reports_flush(void)
 
 const char *output_name(const char *path)
 {
-    return strcmp(path, "-") == 0 ? "standard output" : path;
+    return path_is_dash(path) ? "standard output" : path;
 }
 
 const char *input_name(const char *path)
 {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
+    return path_is_dash(path) ? "standard input" : path;
 }
 
-__attribute__((format(printf, 3, 0))) static void say(const char *file, const char *kind,
-                                                      const char *format, va_list arguments)
+void print_message(bool is_notice, const char *file, const char *format, ...)
 {
-    char cause[2 * PATH_MAX];
-    vsnprintf(cause, sizeof cause, format, arguments);
-    progress_pause();
-    print_line(diverted ? diverted : stderr, "svdimg: %s%s%s%s", file ? input_name(file) : "",
-               file ? ": " : "", kind, cause);
-    progress_resume();
-}
-
-void print_error(const char *file, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(file, "", format, arguments);
-    va_end(arguments);
-}
-
-int usage_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(NULL, "", format, arguments);
-    va_end(arguments);
-    return EXIT_USAGE;
-}
-
-void print_notice(const char *file, const char *format, ...)
-{
-    if (notices_silenced)
+    if (is_notice && notices_silenced)
         return;
+    char cause[2 * PATH_MAX];
     va_list arguments;
     va_start(arguments, format);
-    say(file, "note: ", format, arguments);
+    vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    flockfile(stderr);
+    progress_erase();
+    print_line(diverted ? diverted : stderr, "svdimg: %s%s%s%s", file ? input_name(file) : "",
+               file ? ": " : "", is_notice ? "note: " : "", cause);
+    funlockfile(stderr);
+}
+
+void *or_exit(void *memory)
+{
+    if (!memory && !succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY))
+        exit(EXIT_FAILED);
+    return memory;
+}
+
+char *new_text(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text);
 }
 
 /* One status serves the fixed limits and both settings, so the message has to tell which. */

@@ -8,21 +8,24 @@
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
-/* "svdimg: FILE: cause; what to do". The file may be NULL. */
-__attribute__((format(printf, 2, 3))) void print_error(const char *file, const char *format, ...);
+/* "svdimg: FILE: cause; what to do". The file may be NULL. A notice is something that the user
+ * should know, though the work was done, and --quiet silences it. */
+__attribute__((format(printf, 3, 4))) void print_message(bool is_notice, const char *file,
+                                                         const char *format, ...);
+#define print_error(...) print_message(false, __VA_ARGS__)
+#define print_notice(...) print_message(true, __VA_ARGS__)
 
-/* Yields false after the error, so that a function can `return FAILED(...)`. */
+/* These print an error, and yield what their caller returns. */
 #define FAILED(...) (print_error(__VA_ARGS__), false)
+#define usage_error(...) (print_error(NULL, __VA_ARGS__), EXIT_USAGE)
 
-/* Returns EXIT_USAGE. */
-__attribute__((format(printf, 1, 2))) int usage_error(const char *format, ...);
+/* For small allocations before anything is written: these end the run if memory has run out. */
+__attribute__((returns_nonnull)) void *or_exit(void *memory);
+__attribute__((format(printf, 1, 2))) char *new_text(const char *format, ...);
 
 /* Whether a library call went well. If not, prints its message, and any option that would help.
  * With no context, the message is that memory ran out. */
 bool succeeded(svdimg_context *context, const char *file, svdimg_status status);
-
-/* Something that the user should know, though the work was done. --quiet silences these. */
-__attribute__((format(printf, 2, 3))) void print_notice(const char *file, const char *format, ...);
 
 /* A line for each SVDIMG_NOTICE_ bit. */
 void print_notices(const char *file, unsigned notices);

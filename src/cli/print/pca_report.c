@@ -1,7 +1,7 @@
 #include "cli/print/pca_report.h"
 
-#include "cli/print/json.h"
 #include "cli/print/message.h"
+#include "cli/print/report.h"
 #include "cli/print/text.h"
 
 enum { SHOWN_COMPONENTS = 20, SHOWN_DIRECTIONS = 6, SHOWN_FEATURES = 24, SHOWN_BANDS = 6 };
@@ -11,31 +11,31 @@ static size_t at_most(size_t count, size_t limit)
     return count < limit ? count : limit;
 }
 
-static void json_strings(json_writer *json, const char *key, const char *const *texts, size_t count)
+static void json_strings(reporter *json, const char *key, const char *const *texts, size_t count)
 {
-    json_open_list(json, key);
+    json_open(json, key, '[');
     for (size_t i = 0; i < count; i++)
         json_string(json, NULL, texts[i]);
-    json_close_list(json);
+    json_close(json, ']');
 }
 
-static void json_matrix(json_writer *json, const char *key, const double *values, size_t rows,
+static void json_matrix(reporter *json, const char *key, const double *values, size_t rows,
                         size_t columns)
 {
     if (!values) {
         json_string(json, key, NULL);
         return;
     }
-    json_open_list(json, key);
+    json_open(json, key, '[');
     for (size_t i = 0; i < rows; i++)
         json_numbers(json, NULL, values + i * columns, columns);
-    json_close_list(json);
+    json_close(json, ']');
 }
 
 void pca_report_json(const cli_options *options, const svdimg_pca *pca, const svdimg_table *table)
 {
     const svdimg_model *model = &pca->model;
-    json_writer json = json_begin(stdout);
+    reporter json = report_begin(stdout);
     json_integer(&json, "observations", model->observations);
     json_integer(&json, "features", model->features);
     json_integer(&json, "components", model->components);
@@ -55,7 +55,7 @@ void pca_report_json(const cli_options *options, const svdimg_pca *pca, const sv
         json_matrix(&json, "directions", model->directions, model->components, model->features);
         json_matrix(&json, "covariance", pca->covariance, model->features, model->features);
     }
-    json_end(&json);
+    report_end(&json);
 }
 
 static void print_names(const char *heading, const char *const *names, size_t count)

@@ -12,11 +12,8 @@ void progress_step(void);
 /* Erases the line. Call it before printing a report; errors and notices need no care. */
 void progress_end(void);
 
-/* Between these the line is off the screen, and no other thread gets past progress_pause(). */
-void progress_pause(void);
-void progress_resume(void);
-
-/* Safe in a signal handler. */
+/* Takes the line off the screen, which it stays off while standard error is locked. Safe in a
+ * signal handler. */
 void progress_erase(void);
 
 #endif

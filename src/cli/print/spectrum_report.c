@@ -1,7 +1,7 @@
 #include "cli/print/spectrum_report.h"
 
-#include "cli/print/json.h"
 #include "cli/print/message.h"
+#include "cli/print/report.h"
 #include "cli/print/text.h"
 
 #include <math.h>
@@ -116,11 +116,11 @@ void spectrum_report_text(const spectrum_report *report)
                    report->folder);
 }
 
-static void json_row(json_writer *json, const spectrum_report *report, size_t index)
+static void json_row(reporter *json, const spectrum_report *report, size_t index)
 {
     svdimg_rank_figures at = svdimg_analysis_figures(report->source.analysis, report->ranks[index]);
     size_t channels = (size_t)report->source.spectrum.channels;
-    json_open_object(json, NULL);
+    json_open(json, NULL, '{');
     json_integer(json, "rank", at.rank);
     json_number(json, "frobenius_error", at.errors.frobenius);
     json_number(json, "relative_error", at.errors.relative);
@@ -131,13 +131,13 @@ static void json_row(json_writer *json, const spectrum_report *report, size_t in
     json_numbers(json, "condition", at.condition, channels);
     if (report->folder)
         json_number(json, "layer_peak", report->peaks[index]);
-    json_close_object(json);
+    json_close(json, '}');
 }
 
 void spectrum_report_json(const spectrum_report *report)
 {
     const svdimg_spectrum *spectrum = &report->source.spectrum;
-    json_writer json = json_begin(stdout);
+    reporter json = report_begin(stdout);
     json_string(&json, "input", report->source.path);
     if (report->folder)
         json_string(&json, "output", report->folder);
@@ -145,20 +145,20 @@ void spectrum_report_json(const spectrum_report *report)
     json_integer(&json, "height", spectrum->rows);
     json_integer(&json, "channels", (size_t)spectrum->channels);
     json_string(&json, "layout", "whole");
-    json_open_list(&json, "singular_values");
+    json_open(&json, "singular_values", '[');
     for (int c = 0; c < spectrum->channels; c++)
         json_numbers(&json, NULL, spectrum->sigma[c], spectrum->count);
-    json_close_list(&json);
+    json_close(&json, ']');
     json_integers(&json, "matrix_rank", spectrum->matrix_rank, (size_t)spectrum->channels);
-    json_open_list(&json, "table");
+    json_open(&json, "table", '[');
     for (size_t i = 0; i < report->rank_count; i++)
         json_row(&json, report, i);
-    json_close_list(&json);
-    json_open_object(&json, "smallest_rank");
+    json_close(&json, ']');
+    json_open(&json, "smallest_rank", '{');
     json_number(&json, "error", report->target);
     json_integer(&json, "rank", report->smallest.rank);
     json_number(&json, "relative_error", report->smallest.errors.relative);
     json_number(&json, "psnr", report->smallest.errors.psnr);
-    json_close_object(&json);
-    json_end(&json);
+    json_close(&json, '}');
+    report_end(&json);
 }

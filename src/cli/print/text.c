@@ -1,20 +1,11 @@
 #include "cli/print/text.h"
 
+#include "base/utf8.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
-#include <string.h>
-#include <uchar.h>
-
-size_t utf8_decode(const char *text, uint32_t *code)
-{
-    *code = (unsigned char)*text;
-    if (*code < 0x80)
-        return 1;
-    size_t length = mbrtoc32(code, text, strnlen(text, 4), &(mbstate_t){0});
-    return length <= 4 && *code <= 0x10FFFF ? length : 0;
-}
 
 /* C0 and C1 controls, line separators, and the marks that reverse the direction of text. */
 static bool is_control(uint32_t code)
@@ -25,15 +16,11 @@ static bool is_control(uint32_t code)
 
 void print_text(FILE *stream, const char *text)
 {
-    while (*text) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        if (length && !is_control(code)) {
-            fwrite(text, 1, length, stream);
-            text += length;
-        } else {
-            fprintf(stream, "\\x%02x", (unsigned char)*text++);
-        }
+    for (const char *next = text; *text; text = next) {
+        uint32_t code = utf8_next(&next);
+        bool plain = !is_control(code) && (code != UTF8_REPLACEMENT || next > text + 1);
+        for (; text < next; text++)
+            fprintf(stream, plain ? "%c" : "\\x%02x", (unsigned char)*text);
     }
 }
 
@@ -48,7 +35,7 @@ void print_line(FILE *stream, const char *format, ...)
     fputc('\n', stream);
 }
 
-__attribute__((format(printf, 1, 2))) static phrase phrase_of(const char *format, ...)
+phrase phrase_of(const char *format, ...)
 {
     phrase made;
     va_list arguments;

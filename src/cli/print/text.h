@@ -2,11 +2,7 @@
 #ifndef SVDIMG_CLI_PRINT_TEXT_H
 #define SVDIMG_CLI_PRINT_TEXT_H
 
-#include <stdint.h>
 #include <stdio.h>
-
-/* Decodes the first character, and returns its length in bytes: 0 if it is not valid UTF-8. */
-size_t utf8_decode(const char *text, uint32_t *code);
 
 /* Writes control characters and stray bytes as \xNN, so that they can neither break a line nor
  * command a terminal. */
@@ -20,6 +16,7 @@ typedef struct {
     char text[48];
 } phrase;
 
+__attribute__((format(printf, 1, 2))) phrase phrase_of(const char *format, ...);
 phrase bytes_phrase(double bytes);                   /* "812 bytes", "48.2 kB" */
 phrase percent_phrase(double share);                 /* "9.87%", "0.0123%" */
 phrase psnr_phrase(double psnr);                     /* "31.25 dB", "infinite" */

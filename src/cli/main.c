@@ -81,23 +81,21 @@ static int run_command(const cli_command *command, int argc, char **argv)
 
 static int dispatch(int argc, char **argv)
 {
-    if (argc < 2)
-        return usage_error("name a command, as in svdimg compress photo.jpg; see svdimg --help");
-    const char *first = argv[1];
-    bool wants_help = !strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h");
-    /* Options may stand before the command too. */
-    for (int i = 1; i < argc && (i == 1 || first[0] == '-' || wants_help); i++) {
-        const cli_command *command = find_command(argv[i]);
-        if (!command)
-            continue;
-        memmove(argv + i, argv + i + 1, (size_t)(argc - i) * sizeof *argv);
-        return wants_help ? show_help(command) : run_command(command, argc - 1, argv);
+    if (argc > 1 && strcmp(argv[1], "help") == 0)
+        argv[1] = "--help";
+    int place = options_find_command(argc, argv);
+    const cli_command *command = place < argc ? find_command(argv[place]) : NULL;
+    if (command) {
+        memmove(argv + place, argv + place + 1, (size_t)(argc - place) * sizeof *argv);
+        return run_command(command, argc - 1, argv);
     }
-    if (wants_help)
+    if (argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
         return show_commands();
-    if (strcmp(first, "--version") == 0)
+    if (argc > 1 && strcmp(argv[1], "--version") == 0)
         return show_version();
-    return usage_error("'%s' is not a command; svdimg --help lists them", first);
+    if (place < argc)
+        return usage_error("'%s' is not a command; svdimg --help lists them", argv[place]);
+    return usage_error("name a command, as in svdimg compress photo.jpg; see svdimg --help");
 }
 
 /* Otherwise a file could be opened as descriptor 1 or 2, and get a report written into it. Each

@@ -129,13 +129,21 @@ static bool store(option_id id, char *text, cli_options *options)
     return !spec->placeholder || spec->type || store_text(id, text, options);
 }
 
-/* The number in cwebp's `-q 75` or `-q75`, if that is what was just parsed. */
-static const char *mistaken_quality(const char *last, const char *next)
+/* What people mean by a number after -q or -r, which take none. */
+static const char *meant_by(int code)
 {
-    if (next && strncmp(next, "-q", 2) == 0 && isdigit((unsigned char)next[2]))
-        return next + 2;
-    bool is_number = next && *next && !next[strspn(next, "0123456789.")];
-    return strcmp(last, "-q") == 0 && is_number && access(next, F_OK) != 0 ? next : NULL;
+    return code == 'q'   ? "; -q means --quiet, so for a quality write --quality "
+           : code == 'r' ? "; -r means --recursive, so for a rank write --rank "
+                         : "; put an option, such as --rank or --quality, before ";
+}
+
+/* A number that names no file has lost its option, and the rest would run with the wrong target. */
+static bool is_stray_number(const char *word)
+{
+    double unused;
+    return (value_parse(&amount_type, word, &unused) ||
+            value_parse(&quality_type, word, &unused)) &&
+           access(word, F_OK) != 0;
 }
 
 static bool refuse_option(const char *command, int code, const char *word)
@@ -161,15 +169,31 @@ static svdimg_settings settings_from(const cli_options *options)
     return settings;
 }
 
+int options_find_command(int argc, char **argv)
+{
+    option_set set = {.letters = "+:"}; /* '+' stops at the first operand */
+    for (int id = OPTION_NONE + 1; id < OPTION_COUNT; id++)
+        add_option(&set, (option_use){(option_id)id, NULL});
+    optind = 0;
+    while (getopt_long(argc, argv, set.letters, set.longs, NULL) != -1)
+        continue;
+    return optind;
+}
+
 bool options_parse(const char *command, const option_use *accepted, int argc, char **argv,
                    cli_options *options)
 {
     option_set set = options_of(accepted);
     options->operands = argv;
-    for (int code; (code = getopt_long(argc, argv, set.letters, set.longs, NULL)) != -1;) {
-        const char *quality = code == 'q' ? mistaken_quality(argv[optind - 1], argv[optind]) : NULL;
-        if (quality)
-            return FAILED(NULL, "-q means --quiet; for a quality, write --quality %s", quality);
+    optind = 0;
+    for (int code, last = 0; (code = getopt_long(argc, argv, set.letters, set.longs, NULL)) != -1;
+         last = code) {
+        const char *next = argv[optind];
+        if ((code == 'q' || code == 'r') && next && next[0] == '-' && next[1] == code &&
+            isdigit((unsigned char)next[2]))
+            return FAILED(NULL, "-%c takes no value%s%s", code, meant_by(code), next + 2);
+        if (code == OPERAND && is_stray_number(optarg))
+            return FAILED(NULL, "no file is named %s%s%s", optarg, meant_by(last), optarg);
         if (code == '?' || code == ':')
             return refuse_option(command, code, argv[optind - 1]);
         option_id id = code < LONG_BASE ? set.by_letter[code] : (option_id)(code - LONG_BASE);

@@ -35,6 +35,9 @@ typedef struct {
     size_t ranks[MAX_LISTED_RANKS], rank_count; /* in the order typed */
 } cli_options;
 
+/* The place of the first word that is neither an option nor an option's value, or argc. */
+int options_find_command(int argc, char **argv);
+
 /* Parses argv[1] onwards into zeroed options, whose `library` the caller provides. Reuses argv to
  * hold the operands, and reports a usage error itself. */
 bool options_parse(const char *command, const option_use *accepted, int argc, char **argv,

@@ -3,7 +3,7 @@
 
 _svdimg() {
     local program=${COMP_WORDS[0]/#\~\//$HOME/} word=${COMP_WORDS[COMP_CWORD]}
-    local before=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' typed
+    local before=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' typed last=''
 
     # Bash splits --layout=whole into three words.
     [[ $word == = ]] && word=''
@@ -12,10 +12,11 @@ _svdimg() {
     local commands
     commands=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z]*\)  .*/\1/p')
     for typed in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-        if [[ $'\n'$commands$'\n' == *$'\n'"$typed"$'\n'* ]]; then
+        if [[ $last != @(-o|--output|--label|=) && $'\n'$commands$'\n' == *$'\n'"$typed"$'\n'* ]]; then
             command=$typed
             break
         fi
+        last=$typed
     done
 
     if [[ -z $command ]]; then

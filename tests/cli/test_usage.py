@@ -41,6 +41,11 @@ class Mistakes(CommandTest):
             "compress a.png --energy 99": "99%",
             "compress -q 75 a.png": "--quality 75",
             "compress -q75 a.png": "--quality 75",
+            "compress a.png -r 50": "--rank 50",
+            "compress -r50 a.png": "--rank 50",
+            "compress a.png --gray 10%": "no file is named 10%",
+            "compress a.png 200k": "no file is named 200k",
+            "-o compress": "name a command",
             "compress a.png --rnak 5": "no option --rnak",
             "compress a.png -x": "no option -x",
             "compress a.png --noise 5": "no option --noise",
@@ -72,6 +77,12 @@ class Mistakes(CommandTest):
             files = {self.succeed("compress", "a.png", option, value, "-o", "-").stdout
                      for value in spellings}
             self.assertEqual(len(files), 1, option)
+
+    def test_a_value_is_never_taken_for_the_command(self):
+        self.succeed("-o", "export", "analyze", "a.png")
+        self.succeed("-fq", "--output", "info", "-k", 2, "export", "a.png")
+        self.assertIn("index.html", self.listing("export"))
+        self.assertIn("U.npy", self.listing("info"))
 
     def test_options_stand_anywhere(self):
         self.write("-k.png")
@@ -129,6 +140,7 @@ class Help(CommandTest):
             self.assertEqual(self.complete(command, "--"), self.options_in_help(command), command)
         self.assertEqual(self.complete("compress", "--layout", ""), {"whole", "patch"})
         self.assertEqual(self.complete("decompress", "--format", "=", "j"), {"jpg"})
+        self.assertEqual(self.complete("-o", "export", "an"), {"analyze"})
         self.assertEqual(self.complete("pca", "t"), {"table"})
 
 

@@ -15,6 +15,7 @@ typedef struct {
     FILE *report;     /* printed in the order of the inputs */
     bool brief;       /* one of many, so its text report is one line */
     bool skipped;     /* it went well, but wrote nothing */
+    bool located;     /* the output says where the picture was taken */
     size_t output_bytes;
 } file_job;
 

@@ -67,6 +67,16 @@ bool picture_output_write(const picture_output *output, file_job *job, svdimg_im
     bool done = succeeded(job->context, job->task->input, status) && job_write(job, &file);
     if (done)
         print_notices(job->task->input, notices);
+    job->located = output->format != SVDIMG_PNM && svdimg_metadata_has_location(&image->metadata);
     svdimg_bytes_free(&file);
     return done;
+}
+
+void picture_output_end_report(const file_job *job, reporter *out)
+{
+    json_bool(out, "location", job->located);
+    job_end_report(job, out);
+    if (job->located)
+        fputs("  It carries the location where it was taken; --strip leaves that out.\n",
+              out->text);
 }

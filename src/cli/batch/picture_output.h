@@ -19,4 +19,7 @@ int picture_output_choose(const cli_options *options, const char *mark, picture_
 /* Applies --strip to the picture, writes it, and prints what the format could not keep. */
 bool picture_output_write(const picture_output *output, file_job *job, svdimg_image *image);
 
+/* As job_end_report(), and says if the picture that was written carries a location. */
+void picture_output_end_report(const file_job *job, reporter *out);
+
 #endif

@@ -19,9 +19,8 @@ static void report(const file_job *job, const svdimg_info *info)
         fprintf(out.text, "whole layout, rank %zu of %zu", rank, info->rank);
     else
         describe_layout(ONLY_TEXT(&out), info);
-    fprintf(out.text, "; %s from %s\n", bytes_phrase((double)job->output_bytes).text,
-            bytes_phrase((double)job->input.size).text);
-    job_end_report(job, ONLY_JSON(&out));
+    fputs("; ", out.text);
+    picture_output_end_report(job, &out);
 }
 
 static bool decompress_file(file_job *job)

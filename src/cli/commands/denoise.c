@@ -15,7 +15,7 @@ static void report(const file_job *job, const svdimg_info *shape, double noise, 
     fprintf(out.text, "%s layout, noise of %.3g levels (%s), PSNR %s against the input%s", layout,
             noise, options->given[OPTION_NOISE] ? "given" : "estimated", psnr_phrase(psnr).text,
             job->brief ? ", " : "\n  ");
-    job_end_report(job, &out);
+    picture_output_end_report(job, &out);
 }
 
 static bool denoise_file(file_job *job)

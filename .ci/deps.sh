@@ -21,6 +21,9 @@ build   libcsv-dev              header csv.h
 static  gfortran                archive libgfortran.a
 test    libcmocka-dev           library cmocka
 test    python3                 module unittest
+blas    libopenblas0-pthread    openblas pthread
+blas    libopenblas0-openmp     openblas openmp
+blas    libopenblas0-serial     openblas serial
 browser chromium                program chromium
 browser chromium-sandbox        program chromium
 browser chromium-driver         program chromedriver
@@ -55,6 +58,7 @@ module() { $PYTHON -c "import $1"; }
 archive() { test -f "$($CC -print-file-name="$1")"; }
 arm64_archive() { test -f "$(aarch64-linux-gnu-gcc -print-file-name="$1")"; }
 clang_runtime() { test -f "$(clang --rtlib=compiler-rt -print-libgcc-file-name)"; }
+openblas() { test -d "/usr/lib/$($CC -print-multiarch)/openblas-$1"; }
 gnu_time() { env time --version; }
 installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" | grep -qx installed; }
 

@@ -91,14 +91,12 @@ SVDIMG_API void svdimg_cancel(svdimg_context *context);
 
 SVDIMG_API void svdimg_bytes_free(svdimg_bytes *bytes);
 
-/* Readies OpenBLAS to be called from `threads` threads at once, counted over all contexts. Call it
- * once, before any other thread uses OpenBLAS. It changes a process-wide setting (OpenBLAS gets one
- * thread of its own), which is why no other function does it. Without it results are as accurate,
- * but slower, and OpenBLAS may wait for ever under an address-space limit.
+/* Optional. The library holds OpenBLAS to one thread while a call that uses it is running, and then
+ * puts the count back. This sets it to one for good, and is for the start of a program.
  *
- * Returns how many threads may be used: fewer than asked where OpenBLAS is a serial build or its
- * buffers would not fit the address-space limit, and 0 where not even one fits. Reading, writing,
- * decoding and comparing never need it. */
+ * Returns how many of `threads` can work at once on such calls: 1 where OpenBLAS is a serial build
+ * or the address space is limited, and 0 where that limit leaves OpenBLAS no room. Reading,
+ * writing, decoding and comparing never use OpenBLAS. */
 SVDIMG_API int svdimg_prepare_blas(int threads);
 
 /* The name of the kernels that OpenBLAS chose for this processor. */

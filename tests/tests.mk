@@ -11,11 +11,13 @@ test: test-unit test-cli ## the unit and command-line tests
 $(BUILD)/tests/%.o: FILE_FLAGS := -Itests -Wno-conversion
 $(UNIT_PROGRAMS:=.o) $(UNIT_SUPPORT): | need-test
 
-# The wrappers in tests/unit/failing_allocator.c let a test fail any one allocation.
+# The wrappers in tests/unit/failing_allocator.c let a test fail any one allocation, and those in
+# blas_watch.c check the calls to BLAS.
 $(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libinternal.a
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -o $@ \
-		-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign
+		-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign \
+		-Wl,--wrap=cblas_sgemm,--wrap=cblas_dgemm,--wrap=cblas_ssyrk,--wrap=cblas_dsyrk
 
 test-unit: $(UNIT_RUNS)
 $(UNIT_RUNS): unit-%: $(BUILD)/tests/unit/test_%

@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "image/image.h"
 #include "image/rows.h"
+#include "linalg/blas.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -86,6 +87,7 @@ svdimg_status svdimg_draw_rank(svdimg_context *context, const svdimg_analysis *a
     CALL(context);
     *picture = (svdimg_image){0};
     TRY(analysis_check_factors(context, analysis, factors, rank));
+    USE_BLAS(context);
     const svdimg_image *source = &analysis->source;
     int depth = analysis_is_picture(analysis) ? source->depth : 8;
     drawing job = {.analysis = analysis,

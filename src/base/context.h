@@ -10,6 +10,7 @@ struct svdimg_context {
     svdimg_settings settings;
     worker_pool *pool; /* started by the first loop that needs it */
     int open_calls;
+    void (*ready_thread)(void); /* if set, each thread runs it before the tasks of a loop */
     memory_ledger ledger;
     _Atomic bool cancelled;
     svdimg_progress *progress;

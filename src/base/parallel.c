@@ -25,6 +25,8 @@ static void run_tasks(void *argument)
     if (index >= loop->count)
         return;
     char *scratch = loop->scratch + loop->scratch_bytes * loop->next_scratch++;
+    if (context->ready_thread)
+        context->ready_thread();
     memory_ledger *before = ledger_use(&context->ledger);
     bool is_caller = before == &context->ledger;
     /* An index once taken is run, since a later task may be waiting for it. */

@@ -4,6 +4,7 @@
 #include "container/stored_metadata.h"
 #include "image/errors.h"
 #include "image/image.h"
+#include "linalg/blas.h"
 
 #include <math.h>
 
@@ -91,6 +92,7 @@ svdimg_status svdimg_compress(svdimg_context *context, const svdimg_image *image
     if (complaint)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "%s", complaint);
     TRY(image_check(context, image));
+    USE_BLAS(context);
     encoding job = {.context = context, .image = image};
     svdimg_status status = encode(&job, &chosen, file);
     if (status == SVDIMG_OK && report)

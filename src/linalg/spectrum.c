@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "linalg/blas.h"
 #include "linalg/gram.h"
 #include "linalg/long_vectors.h"
 
@@ -79,6 +80,7 @@ static svdimg_status find_values(void *argument, size_t index, void *scratch)
 static svdimg_status decompose(svdimg_context *context, const matrix_view *matrices, size_t count,
                                spectrum *spectra)
 {
+    USE_BLAS(context);
     size_t n = short_side(matrices);
     TRY(context_admit(context, spectra_bytes(context, matrices, count, NULL, 0)));
     values_job job = {.spectra = spectra};
@@ -125,6 +127,7 @@ static svdimg_status find_vectors(void *argument, size_t index, void *scratch)
 static svdimg_status factorise(svdimg_context *context, const spectrum *spectra, size_t count,
                                size_t rank, svdimg_factors *factors)
 {
+    USE_BLAS(context);
     const matrix_view *shape = &spectra->matrix;
     double long_vectors = (double)(count * rank) * (double)long_side(shape) * sizeof(double);
     TRY(context_admit(context, spectra_bytes(context, shape, count, spectra, rank) + long_vectors));

@@ -1,5 +1,6 @@
 /* The truncated SVD of a caller's matrix. */
 #include "base/context.h"
+#include "linalg/blas.h"
 #include "linalg/long_vectors.h"
 #include "linalg/spectrum.h"
 #include "linalg/truncated.h"
@@ -42,6 +43,7 @@ static svdimg_status widen(svdimg_context *context, const matrix_view *matrix,
 static svdimg_status solve(svdimg_context *context, const matrix_set *set, size_t rank,
                            svdimg_factors *factors)
 {
+    USE_BLAS(context);
     truncation found;
     TRY(truncated_by_lanczos(context, set, (rank_goal){.rank = rank}, &found));
     if (found.rank) {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "kernels/squares.h"
+#include "linalg/blas.h"
 #include "linalg/spectrum.h"
 
 #include <math.h>
@@ -181,6 +182,7 @@ svdimg_status truncated_by_lanczos(svdimg_context *context, const matrix_set *se
                                    truncation *result)
 {
     *result = (truncation){0};
+    USE_BLAS(context);
     if (!lanczos_suits(set->matrices, goal.rank))
         return SVDIMG_OK;
     lanczos solver;
@@ -206,6 +208,7 @@ static svdimg_status admit_spectra(svdimg_context *context, const matrix_set *se
 static svdimg_status from_spectra(svdimg_context *context, const matrix_set *set,
                                   const spectrum *spectra, rank_goal goal, truncation *result)
 {
+    USE_BLAS(context);
     truncation all = {.count = set->count, .rank = goal.rank ? goal.rank : spectra->count};
     for (size_t c = 0; c < set->count; c++)
         all.tails[c] = spectra[c].tails;

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "image/image.h"
+#include "linalg/blas.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -121,6 +122,7 @@ static svdimg_status score_strips(void *argument, size_t index, void *scratch)
 
 static svdimg_status score_pixels(svdimg_context *context, drawing_job *job)
 {
+    USE_BLAS(context);
     size_t scratch = job->strip_length * (job->source.bands + job->count) * sizeof(double);
     return parallel_for(context, job->tasks, scratch, score_strips, job);
 }

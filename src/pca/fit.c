@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "linalg/blas.h"
 #include "linalg/factors.h"
 #include "linalg/spectrum.h"
 
@@ -293,6 +294,7 @@ static svdimg_status check_request(svdimg_context *context, const pca_data *data
 svdimg_status pca_fit(svdimg_context *context, const pca_data *data,
                       const svdimg_pca_options *options, bool wants_covariance, svdimg_pca *pca)
 {
+    USE_BLAS(context);
     TRY(check_request(context, data, options));
     svdimg_model *model = &pca->model;
     model->observations = data->observations;

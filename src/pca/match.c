@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
+#include "linalg/blas.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -43,6 +44,7 @@ static svdimg_status project_strip(void *argument, size_t index, void *scratch)
 svdimg_status pca_project(svdimg_context *context, const svdimg_model *model, const pca_data *data,
                           double *scores, double *residuals)
 {
+    USE_BLAS(context);
     size_t row_bytes = data->features * sizeof(double);
     size_t length =
         max_size(pca_strip_length(data->features), min_size(LEAST_STRIP, STRIP_BYTES / row_bytes));
@@ -53,10 +55,11 @@ svdimg_status pca_project(svdimg_context *context, const svdimg_model *model, co
 
 void svdimg_reconstruct(const svdimg_model *model, size_t observation, double *features)
 {
-    int size = (int)model->features;
+    const double *scores = model->scores + observation * model->components;
     memset(features, 0, model->features * sizeof *features);
-    cblas_dgemv(CblasRowMajor, CblasTrans, (int)model->components, size, 1, model->directions, size,
-                model->scores + observation * model->components, 1, 1, features, 1);
+    for (size_t k = 0; k < model->components; k++)
+        for (size_t j = 0; j < model->features; j++)
+            features[j] += scores[k] * model->directions[k * model->features + j];
     for (size_t j = 0; j < model->features; j++)
         features[j] = features[j] * model->scale[j] + model->center[j];
 }

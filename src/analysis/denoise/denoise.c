@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "image/image.h"
+#include "linalg/blas.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ static svdimg_status denoise(svdimg_context *context, const svdimg_image *image,
                              const svdimg_denoise_options *options, svdimg_image *denoised,
                              double *levels)
 {
+    USE_BLAS(context);
     TRY(image_check(context, image));
     if (options->noise_known && !(options->noise >= 0 && options->noise <= LEVELS))
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the noise must be from 0 to 255 levels");

@@ -2,7 +2,7 @@
 #include "base/limits.h"
 #include "cli/command.h"
 #include "cli/files/origin.h"
-#include "cli/files/signals.h"
+#include "cli/files/staging.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
 #include "cli/print/report.h"
@@ -73,8 +73,9 @@ static int run_command(const cli_command *command, int argc, char **argv)
     messages_set_quiet(options.given[OPTION_QUIET]);
     reports_prepare(&options);
     origins_prepare();
-    signals_install();
+    staging_handle_signals();
     int status = command->run(&options);
+    staging_discard(); /* what a failed command wrote */
     progress_end();
     return status;
 }

@@ -175,7 +175,9 @@ class Info(CodecTest):
         self.succeed("compress", "b.png", "-k", 2)
         self.assertIn("gamma, EXIF; holds a location", self.text("info", "b.svdz"))
         for options, kept in (((), True), (("--strip",), False)):
-            self.decode("b.svdz", *options)
+            told = self.text("decompress", "b.svdz", "-fo", "decoded.png", *options)
+            self.assertEqual("location" in told and "--strip" in told, kept)
+            self.assertEqual(self.report("denoise", "b.png", "-f", *options)["location"], kept)
             chunks = dict(png_chunks(Path("decoded.png").read_bytes()))
             self.assertEqual((b"eXIf" in chunks, b"gAMA" in chunks), (kept, True))
         self.succeed("compress", "b.png", "-k", 2, "-f", "--strip")

@@ -12,7 +12,7 @@ import unittest
 import zlib
 from pathlib import Path
 
-from support import PROGRAM, CommandTest
+from support import PROGRAM, CommandTest, scene
 
 SANITISED = b"__asan_init" in Path(PROGRAM).read_bytes()
 
@@ -72,6 +72,20 @@ class FailedWrites(FaultTest):
             self.refuse("decompress", "a.svdz", "-f", "-o", output, saying="too large",
                         **limited(resource.RLIMIT_FSIZE, 500))
         self.assertEqual(old.read_text(), "old")
+
+    def test_a_folder_gets_all_its_new_files_or_none(self):
+        self.write("small.png", scene(8, 6))
+        self.write("wide.png", scene(900, 2))
+        self.write("small.csv", "1,2\n3,5\n4,4\n")
+        self.write("long.csv", "".join(f"{n % 13},{n * n % 97}\n" for n in range(3000)))
+        for command, old, new in (("export", "small.png", "wide.png"),
+                                  ("analyze", "small.png", "wide.png"),
+                                  ("pca table", "small.csv", "long.csv")):
+            self.succeed(*command.split(), old, "-o", command)
+            before = {path: path.read_bytes() for path in Path(command).iterdir()}
+            self.refuse(*command.split(), new, "-fo", command, saying="too large",
+                        **limited(resource.RLIMIT_FSIZE, 12000))
+            self.assertEqual({path: path.read_bytes() for path in before}, before)
 
     def test_a_full_disk_fails_data_and_reports_alike(self):
         self.refuse("decompress", "a.svdz", "-o", "/dev/full", saying="No space")
@@ -139,6 +153,15 @@ class Signals(FaultTest):
             for name in os.listdir(out):
                 self.assertRegex(name, r"^\d+\.decoded\.pnm$")
                 self.assertGreater(os.path.getsize(f"{out}/{name}"), 490000)
+
+    def test_files_that_wait_for_the_rest_of_their_folder_are_removed(self):
+        os.mkdir("out")
+        os.mkfifo("out/Vt.npy")  # nobody reads it, so the run stops at its last file
+        process = self.start("export", "a.png", "-o", "out")
+        while len(os.listdir("out")) < 3 and process.poll() is None:
+            time.sleep(0.001)
+        process.terminate()
+        self.assertEqual((process.wait(30), os.listdir("out")), (-signal.SIGTERM, ["Vt.npy"]))
 
     def test_an_ignored_signal_stays_ignored(self):
         os.mkfifo("pipe")

@@ -41,8 +41,9 @@ bool job_write(file_job *job, const svdimg_bytes *bytes)
     job->output_bytes = bytes->size;
     return job_check_output(job) &&
            make_folders(job->task->input, job->task->output, job->task->folder_levels) &&
-           output_write(job->task->output, job->options->given[OPTION_FORCE], &job->input.origin,
-                        bytes->data, bytes->size);
+           output_stage(&(output_file){job->task->output, job->options->given[OPTION_FORCE],
+                                       job->input.origin, bytes->data, bytes->size}) &&
+           outputs_commit();
 }
 
 reporter job_begin_report(const file_job *job)

@@ -133,10 +133,7 @@ static bool write_folder(analyze_job *job)
                                                   drawn > stored ? drawn : stored, job->factors));
     for (size_t i = 0; done && i < report->rank_count; i++)
         done = write_pictures(job, report->ranks[i], &report->peaks[i]);
-    done = done && write_documents(job);
-    if (done)
-        folder_notice_leftovers(&job->folder, is_leftover, report);
-    return done;
+    return done && write_documents(job) && folder_finish(&job->folder, is_leftover, report);
 }
 
 static bool analyze(const cli_options *options, analyze_job *job)

@@ -97,6 +97,7 @@ static bool export_factors(export_job *job, const output_folder *folder)
     bool done = job->stored ? take_stored_factors(job) : compute_factors(job);
     for (int part = 0; done && part < PARTS; part++)
         done = write_part(job, folder, (svdimg_npy_part)part);
+    done = done && folder_finish(folder, NULL, NULL);
     progress_end();
     if (done)
         report(job);

@@ -38,8 +38,11 @@ bool folder_check(const output_folder *folder, const char *name)
 bool folder_write(const output_folder *folder, const char *name, const void *data, size_t size)
 {
     return folder_check(folder, name) && output_make_folder(folder->path, &folder->origin) &&
-           output_write(path_join(folder->path, name).text, folder->force, &folder->origin, data,
-                        size);
+           output_stage(&(output_file){.path = path_join(folder->path, name).text,
+                                       .force = folder->force,
+                                       .origin = folder->origin,
+                                       .data = data,
+                                       .size = size});
 }
 
 bool folder_write_png(const output_folder *folder, svdimg_context *context, const char *name,
@@ -53,16 +56,17 @@ bool folder_write_png(const output_folder *folder, svdimg_context *context, cons
     return done;
 }
 
-void folder_notice_leftovers(const output_folder *folder,
-                             bool (*is_leftover)(const void *job, const char *name),
-                             const void *job)
+bool folder_finish(const output_folder *folder,
+                   bool (*is_leftover)(const void *job, const char *name), const void *job)
 {
+    if (!outputs_commit())
+        return false;
     DIR *listing = opendir(folder->path);
     if (!listing)
-        return;
+        return true;
     char first[NAME_MAX + 1] = "";
     size_t count = 0;
-    for (const struct dirent *entry; (entry = readdir(listing));)
+    for (const struct dirent *entry; is_leftover && (entry = readdir(listing));)
         if (is_leftover(job, entry->d_name) && (!count++ || strverscmp(entry->d_name, first) < 0))
             snprintf(first, sizeof first, "%s", entry->d_name);
     closedir(listing);
@@ -72,6 +76,7 @@ void folder_notice_leftovers(const output_folder *folder,
         print_notice(folder->path,
                      "%s and %zu more are not from this run, and are left as they were", first,
                      count - 1);
+    return true;
 }
 
 phrase numbered_name(const char *kind, size_t number)

@@ -1,7 +1,8 @@
 /* Several named files in the folder that -o gives. Errors are printed here.
  *
  * Open it, and check each name before the work, or as soon as the name is known. Write only once
- * every name has passed. The folder is made by the first write, and there is nothing to close. */
+ * every name has passed. The folder is made by the first write, and no file appears before
+ * folder_finish(). */
 #ifndef SVDIMG_CLI_FILES_FOLDER_H
 #define SVDIMG_CLI_FILES_FOLDER_H
 
@@ -30,11 +31,10 @@ bool folder_write(const output_folder *folder, const char *name, const void *dat
 bool folder_write_png(const output_folder *folder, svdimg_context *context, const char *name,
                       const svdimg_image *image);
 
-/* Gives a notice if the folder holds files with the names of results that this run did not write.
- * They may be the user's own, so they are never removed. */
-void folder_notice_leftovers(const output_folder *folder,
-                             bool (*is_leftover)(const void *job, const char *name),
-                             const void *job);
+/* Makes all the files appear. Then, unless `is_leftover` is NULL, gives a notice of any with the
+ * names of results that this run did not write. They may be the user's own, so they stay. */
+bool folder_finish(const output_folder *folder,
+                   bool (*is_leftover)(const void *job, const char *name), const void *job);
 
 /* The name "KIND-NUMBER.png", and the number in such a name: 0 if it is any other. */
 phrase numbered_name(const char *kind, size_t number);

@@ -2,24 +2,14 @@
 
 #include "cli/files/input.h"
 #include "cli/files/paths.h"
-#include "cli/files/signals.h"
+#include "cli/files/staging.h"
 #include "cli/print/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <unistd.h>
-
-/* A waiting signal is heeded between writes. */
-enum { MOST_AT_ONCE = 16 << 20 };
-
-static bool refuse_existing(const char *path)
-{
-    return FAILED(path, "it already exists; use -f to replace it");
-}
 
 static const char *remedy_for(int error)
 {
@@ -41,6 +31,8 @@ static const char *remedy_for(int error)
 
 static bool refuse_writing(const char *path, int error)
 {
+    if (error == EEXIST)
+        return FAILED(path, "it already exists; use -f to replace it");
     return FAILED(output_name(path), "can't write it: %s%s", strerror(error), remedy_for(error));
 }
 
@@ -82,106 +74,72 @@ bool output_check(const char *path, bool force, char *const *inputs, size_t inpu
             return FAILED(output_name(path),
                           "this is the input, which is never replaced; choose another with -o");
     return force || !S_ISREG(status.st_mode) || is_standard_output(&status) ||
-           refuse_existing(path);
+           refuse_writing(path, EEXIST);
 }
 
-/* This and the next few return 0, or the error's number. */
-static int write_all(int descriptor, const char *data, size_t size)
+static bool write_content(int descriptor, const output_file *file)
 {
-    while (size > 0) {
-        if (signal_is_waiting())
-            return EINTR;
-        ssize_t written = write(descriptor, data, size < MOST_AT_ONCE ? size : MOST_AT_ONCE);
+    for (size_t done = 0; done < file->size;) {
+        errno = ENOSPC; /* for a write that takes nothing, and sets none */
+        ssize_t written = write(descriptor, (const char *)file->data + done, file->size - done);
         if (written <= 0)
-            return written ? errno : ENOSPC;
-        data += written;
-        size -= (size_t)written;
+            return false;
+        done += (size_t)written;
     }
-    return 0;
+    return true;
 }
 
-/* A crash should not find the old file gone and the new one still unwritten. ext4 starts storing
- * the data by itself when one file is renamed over another, and waiting would take as long as
- * coding a small picture. That narrows the gap without closing it, as docs/usage.md says. */
-static int secure_against_crash(int descriptor)
+/* Closes the descriptor, and reports the first failure. */
+static bool close_output(int descriptor, bool written, const char *path)
 {
-    struct statfs system;
-    if (fstatfs(descriptor, &system) == 0 && system.f_type == EXT4_SUPER_MAGIC)
-        return 0;
-    return fdatasync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
-}
-
-static int give_name(const char *temporary, const char *path, bool force)
-{
-    if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, force ? 0 : RENAME_NOREPLACE) == 0)
-        return 0;
-    if (errno != EINVAL)
-        return errno;
-    /* NFS and many FUSE systems lack that flag. Claiming the name first is as exclusive. */
-    if (link(temporary, path) == 0)
-        return unlink(temporary) == 0 ? 0 : errno;
-    int claim = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-    return claim >= 0 && close(claim) == 0 && rename(temporary, path) == 0 ? 0 : errno;
-}
-
-static int write_file(const char *path, bool replacing, bool force, const file_origin *origin,
-                      const void *data, size_t size)
-{
-    char temporary[PATH_MAX];
-    if (snprintf(temporary, sizeof temporary, "%.*s.svdimg-XXXXXX", (int)(path_name(path) - path),
-                 path) >= PATH_MAX)
-        return ENAMETOOLONG;
-    int descriptor = mkstemp(temporary);
-    if (descriptor < 0)
-        return errno;
-    int error = write_all(descriptor, data, size);
-    if (!error)
-        origin_apply(origin, descriptor);
-    if (!error && replacing)
-        error = secure_against_crash(descriptor);
-    if (close(descriptor) != 0 && !error)
+    int error = written ? 0 : errno;
+    if (descriptor >= 0 && close(descriptor) != 0 && !error)
         error = errno;
-    if (!error)
-        error = give_name(temporary, path, force);
-    if (error)
-        unlink(temporary);
-    return error;
+    return !error || refuse_writing(path, error);
 }
 
-static bool write_in_place(const char *path, const void *data, size_t size)
+static bool write_in_place(int descriptor, const output_file *file)
 {
-    int descriptor = open(path, O_WRONLY | O_NOCTTY);
-    if (descriptor < 0)
-        return refuse_writing(path, errno);
-    bool terminal = isatty(descriptor);
-    int error = terminal ? 0 : write_all(descriptor, data, size);
-    if (close(descriptor) != 0 && !error)
-        error = errno;
-    return terminal ? refuse_terminal(path) : !error || refuse_writing(path, error);
+    if (descriptor >= 0 && isatty(descriptor)) {
+        close(descriptor);
+        return refuse_terminal(file->path);
+    }
+    return close_output(descriptor, descriptor >= 0 && write_content(descriptor, file), file->path);
 }
 
-bool output_write(const char *path, bool force, const file_origin *origin, const void *data,
-                  size_t size)
+bool output_stage(const output_file *file)
 {
+    const char *path = file->path;
+    if (output_is_standard(path))
+        return write_in_place(dup(STDOUT_FILENO), file);
     struct stat old;
-    bool standard = path_is_dash(path), exists = !standard && stat(path, &old) == 0;
-    if (standard || (exists && is_standard_output(&old))) {
-        int error = write_all(STDOUT_FILENO, data, size);
-        return !error || refuse_writing(path, error);
-    }
+    bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
-        return write_in_place(path, data, size);
+        return write_in_place(open(path, O_WRONLY | O_NOCTTY), file);
 
     char resolved[PATH_MAX];
     if (exists && !realpath(path, resolved))
         return refuse_writing(path, errno);
-    file_origin inherited = *origin;
+    file_origin origin = file->origin;
     if (exists) /* a file that was made private stays so */
-        inherited.mode &= old.st_mode | 0700;
-    signals_hold();
-    int error = write_file(exists ? resolved : path, exists, force, &inherited, data, size);
-    signals_release();
-    return !error || (error == EEXIST ? refuse_existing(path) : refuse_writing(path, error));
+        origin.mode &= old.st_mode | 0700;
+    int descriptor = staging_open(exists ? resolved : path, file->force);
+    bool written = descriptor >= 0 && write_content(descriptor, file);
+    if (written)
+        origin_apply(&origin, descriptor);
+    /* A crash must not find the old file gone and the new one still unwritten. */
+    written = written && (!exists || fsync(descriptor) == 0 || errno == EINVAL);
+    if (close_output(descriptor, written, path))
+        return true;
+    staging_discard();
+    return false;
+}
+
+bool outputs_commit(void)
+{
+    char failed[PATH_MAX];
+    int error = staging_commit(failed);
+    return !error || refuse_writing(failed, error);
 }
 
 bool output_make_folder(const char *path, const file_origin *origin)

@@ -1,4 +1,4 @@
-/* Writing one output, whole or not at all. "-" is standard output. Errors are printed here. */
+/* Writing outputs, whole or not at all. "-" is standard output. Errors are printed here. */
 #ifndef SVDIMG_CLI_FILES_OUTPUT_H
 #define SVDIMG_CLI_FILES_OUTPUT_H
 
@@ -13,10 +13,21 @@ bool output_is_standard(const char *path);
  * and without `force` an existing file. */
 bool output_check(const char *path, bool force, char *const *inputs, size_t input_count);
 
-/* A device or a pipe is written in place. A file appears in one step, and without `force` never
- * over another, even one made since the check. A symbolic link is followed, and stays. */
-bool output_write(const char *path, bool force, const file_origin *origin, const void *data,
-                  size_t size);
+typedef struct {
+    const char *path;
+    bool force;
+    file_origin origin;
+    const void *data;
+    size_t size;
+} output_file;
+
+/* A device or a pipe is written in place, and a file under a hidden name. A symbolic link is
+ * followed, and stays. */
+bool output_stage(const output_file *file);
+
+/* Makes this thread's staged files appear, each in one step, and without `force` never over another
+ * file, even one made since the check. */
+bool outputs_commit(void);
 
 /* Makes the folder unless it exists, and any missing above it. */
 bool output_make_folder(const char *path, const file_origin *origin);

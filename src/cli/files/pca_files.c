@@ -142,7 +142,5 @@ bool pca_files_write(const pca_job *job)
            step = job->kind == SVDIMG_PCA_BANDS ? BANDS_AT_ONCE : 1;
     for (size_t first = 0; done && first < count; first += step)
         done = write_components(job, first, count - first < step ? count - first : step);
-    if (done)
-        folder_notice_leftovers(&job->folder, is_leftover, job);
-    return done;
+    return done && folder_finish(&job->folder, is_leftover, job);
 }

@@ -31,8 +31,14 @@ browser python3-selenium        module selenium
 install git                     program git
 arm64   gcc-aarch64-linux-gnu   program aarch64-linux-gnu-gcc
 arm64   libc6-dev-arm64-cross   arm64_archive libc.a
-arm64   libdeflate-dev:arm64    arm64_archive libdeflate.a
+arm64   libopenblas-dev:arm64   arm64_archive libopenblas.so
+arm64   liblapacke-dev:arm64    arm64_archive liblapacke.so
+arm64   libjpeg-dev:arm64       arm64_archive libjpeg.so
+arm64   libdeflate-dev:arm64    arm64_archive libdeflate.so
+arm64   liblcms2-dev:arm64      arm64_archive liblcms2.so
+arm64   libcsv-dev:arm64        arm64_archive libcsv.so
 arm64   qemu-user               program qemu-aarch64
+musl    musl-tools              program musl-gcc
 clang   clang                   program clang
 clang   libclang-rt-dev         clang_runtime
 lint    clang-format            program clang-format

@@ -4,7 +4,7 @@ UNIT_SUPPORT := $(call objects_of,$(filter-out $(UNIT_SOURCES),$(wildcard tests/
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_RUNS := $(UNIT_SOURCES:tests/unit/test_%.c=unit-%)
 
-.PHONY: test test-unit test-cli $(UNIT_RUNS)
+.PHONY: test test-unit test-cli test-threads $(UNIT_RUNS)
 
 test: test-unit test-cli ## the unit and command-line tests
 
@@ -25,5 +25,10 @@ $(UNIT_RUNS): unit-%: $(BUILD)/tests/unit/test_%
 
 test-cli: need-test $(PROGRAM)
 	$(Q)SVDIMG=$(abspath $(PROGRAM)) $(PYTHON) -B -m unittest discover -s tests/cli
+
+# die_after_fork=0 lets a forked child start threads, as one test has it do.
+test-threads: need-clang ## the unit and command-line tests under ThreadSanitizer
+	$(Q)TSAN_OPTIONS='halt_on_error=1 die_after_fork=0' $(MAKE) -k test-unit test-cli CC=clang \
+		BUILD=$(BUILD)/tsan BLAS_LINK=shared CFLAGS='-O1 -gline-tables-only -fsanitize=thread'
 
 -include $(UNIT_PROGRAMS:=.d) $(UNIT_SUPPORT:.o=.d)

@@ -4,14 +4,14 @@
 
 static const char *const NAMES[] = {"baseline", "avx2", "avx512"};
 
-static simd_level highest_allowed = SIMD_AVX512;
+static simd_level highest_allowed = SIMD_AVX512, highest_by_environment = SIMD_AVX512;
 
 __attribute__((constructor)) static void heed_environment(void)
 {
     const char *name = getenv("SVDIMG_VECTORS");
     for (simd_level level = SIMD_BASELINE; name && level <= SIMD_AVX512; level++)
         if (strcmp(name, NAMES[level]) == 0)
-            highest_allowed = level;
+            highest_allowed = highest_by_environment = level;
 }
 
 const char *simd_level_name(simd_level level)
@@ -43,5 +43,5 @@ simd_level simd_current_level(void)
 
 void simd_set_ceiling(simd_level ceiling)
 {
-    highest_allowed = ceiling;
+    highest_allowed = ceiling < highest_by_environment ? ceiling : highest_by_environment;
 }

@@ -19,7 +19,7 @@ simd_level simd_current_level(void);
 
 const char *simd_level_name(simd_level level);
 
-/* For tests, which run every level against the baseline. */
+/* For tests, which run every level against the baseline. It never lifts SVDIMG_VECTORS. */
 void simd_set_ceiling(simd_level ceiling);
 
 #ifdef __x86_64__

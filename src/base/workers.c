@@ -26,8 +26,8 @@ struct worker_pool {
 static void *serve(void *argument)
 {
     worker_pool *pool = argument;
-    sched_setaffinity(0, sizeof pool->allowed, &pool->allowed);
     pthread_mutex_lock(&pool->lock);
+    sched_setaffinity(0, sizeof pool->allowed, &pool->allowed);
     for (unsigned seen = 0; !pool->stopping;) {
         if (!pool->work || pool->posted == seen) {
             pthread_cond_wait(&pool->changed, &pool->lock);
@@ -62,16 +62,16 @@ static worker_pool *start(int workers)
     sched_getaffinity(0, sizeof pool->allowed, &pool->allowed);
     cpu_set_t elsewhere = pool->allowed;
     CPU_CLR((size_t)sched_getcpu(), &elsewhere);
-    if (CPU_COUNT(&elsewhere) > 0)
-        pthread_attr_setaffinity_np(&attributes, sizeof elsewhere, &elsewhere);
     /* Signals belong to the program's own threads, but for a fault in a file that it mapped. */
     sigset_t blocked, before;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    pthread_mutex_lock(&pool->lock); /* so that a worker frees itself only after it is placed */
     while (pool->count < workers &&
            pthread_create(&pool->threads[pool->count], &attributes, serve, pool) == 0)
-        pool->count++;
+        pthread_setaffinity_np(pool->threads[pool->count++], sizeof elsewhere, &elsewhere);
+    pthread_mutex_unlock(&pool->lock);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return pool;

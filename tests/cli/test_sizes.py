@@ -1,0 +1,29 @@
+"""The samples' files stay as small as they are. After a change that shrinks them, pin them anew."""
+from support import ROOT, CommandTest
+
+# Another processor or BLAS moves a size by much less than this.
+SIZE_TOLERANCE = 0.03
+PSNR_TOLERANCE = 0.15
+
+# A sample, the options, and the bytes and PSNR that they give.
+PINNED = [
+    ("chelsea.png", "", 21621, 40.56),
+    ("chelsea.png", "--psnr 30", 4650, 30.01),
+    ("chelsea.png", "--rank 20", 13826, 28.68),
+    ("chelsea.png", "--layout whole --psnr 32", 9579, 32.04),
+    ("coffee.png", "--psnr 40", 58781, 40.06),
+    ("coffee.png", "--error 10%", 44612, 26.36),
+    ("rocket.jpg", "--psnr 30", 5893, 30.05),
+    ("rocket.jpg", "--rank 20", 16640, 28.80),
+    ("disc-and-stripes.png", "--psnr 40", 1183, 40.06),
+]
+
+
+class Sizes(CommandTest):
+    def test_bytes_at_a_given_quality(self):
+        for sample, options, size, decibels in PINNED:
+            with self.subTest(sample=sample, options=options):
+                report = self.report("compress", ROOT / "samples" / sample, *options.split(),
+                                     "--strip", "-f", "-o", "pinned.svdz")
+                self.assertAlmostEqual(report["bytes"], size, delta=SIZE_TOLERANCE * size)
+                self.assertAlmostEqual(report["psnr"], decibels, delta=PSNR_TOLERANCE)

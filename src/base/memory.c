@@ -3,6 +3,7 @@
 #include "base/sizes.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,7 +21,7 @@ memory_ledger *ledger_use(memory_ledger *ledger)
 
 bool ledger_add(int64_t bytes)
 {
-    int64_t held = current ? current->held += bytes : 0;
+    int64_t held = current ? atomic_fetch_add(&current->held, bytes) + bytes : 0;
     if (bytes <= 0 || held <= 0 || (uint64_t)held <= current->limit)
         return true;
     current->held -= bytes;

@@ -88,7 +88,8 @@ static bool find_room(void)
     munmap(probe, BUFFER_BYTES);
     cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, 1, 1, 1, &(double){1}, 1, 0, &(double){0},
                 1);
-    return has_buffer = true;
+    has_buffer = true;
+    return true;
 }
 
 static bool needs_turns(void)

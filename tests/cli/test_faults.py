@@ -14,7 +14,7 @@ from pathlib import Path
 
 from support import PROGRAM, CommandTest, scene
 
-SANITISED = b"__asan_init" in Path(PROGRAM).read_bytes()
+SANITISED = any(name in Path(PROGRAM).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
 
 
 def limited(kind, amount):

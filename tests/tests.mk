@@ -26,9 +26,11 @@ $(UNIT_RUNS): unit-%: $(BUILD)/tests/unit/test_%
 test-cli: need-test $(PROGRAM)
 	$(Q)SVDIMG=$(abspath $(PROGRAM)) $(PYTHON) -B -m unittest discover -s tests/cli
 
-# die_after_fork=0 lets a forked child start threads, as one test has it do.
+# die_after_fork=0 lets a forked child start threads, as tests have it do.
+test-threads: export TSAN_OPTIONS := halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0 \
+	suppressions=$(abspath tests/tsan.supp)
 test-threads: need-clang ## the unit and command-line tests under ThreadSanitizer
-	$(Q)TSAN_OPTIONS='halt_on_error=1 die_after_fork=0' $(MAKE) -k test-unit test-cli CC=clang \
+	$(Q)$(MAKE) -k test-unit test-cli CC=clang \
 		BUILD=$(BUILD)/tsan BLAS_LINK=shared CFLAGS='-O1 -gline-tables-only -fsanitize=thread'
 
 -include $(UNIT_PROGRAMS:=.d) $(UNIT_SUPPORT:.o=.d)

@@ -23,10 +23,10 @@ static void any_bytes_become_valid_text(void **state)
         {"ééééé", "ééé…"},
         {"abcd", "abcd"},
         {"\x01\x7f", "&#65533;&#65533;"},
-        {"\xc0\xbc", "&#65533;&#65533;"},             /* an overlong < */
-        {"\xed\xa0\x80", "&#65533;&#65533;&#65533;"}, /* a surrogate */
-        {"\xef\xbf\xbf", "&#65533;"},                 /* U+FFFF, which XML forbids */
-        {"\xf4\x90\x80\x80", "&#65533;"},             /* past U+10FFFF */
+        {"\xc0\xbc", "&#65533;&#65533;"},                         /* an overlong < */
+        {"\xed\xa0\x80", "&#65533;&#65533;&#65533;"},             /* a surrogate */
+        {"\xef\xbf\xbf", "&#65533;"},                             /* U+FFFF, which XML forbids */
+        {"\xf4\x90\x80\x80", "&#65533;&#65533;&#65533;&#65533;"}, /* past U+10FFFF */
         {"\xe2<", "&#65533;&#60;"},
         {"\xf0\x9f", "&#65533;&#65533;"},
     };

@@ -1,8 +1,6 @@
 #include "base/context.h"
-#include "codec/layouts.h"
+#include "codec/outcome.h"
 #include "codec/search.h"
-#include "codec/targets.h"
-#include "image/image.h"
 #include "whole/layer_coder.h"
 
 #include <math.h>
@@ -20,97 +18,90 @@ static const double NEGLIGIBLE_TAIL = 1e-10;
 /* The squared error that the trellis leaves in a coefficient, at most, in squared steps. */
 static const double NOISE_PER_COEFFICIENT = 0.33;
 
-/* Shares of the limit: an error worth no further search, and a rounding that may raise the rank. */
+/* As shares of the limit: an error this near ends the search for a rank, and rounding that adds
+ * this much is likely to raise the rank. */
 static const double NEAR_ENOUGH = 0.95, NOTABLE_ROUNDING = 0.01;
 
 enum { MAX_REFINEMENTS = 4 };
 
-/* Squared errors here are in levels. */
 typedef struct {
-    encoding *job;
+    const encode_request *request;
+    double limit; /* the request's */
     matrix_set set;
     truncation solved;
     layer_coder coder;
     size_t rank;
-    double samples, squared_peak;
-    double limit;     /* what the decoded squares must stay under */
-    double allowance; /* what the quantiser may add */
-    double unrounded; /* the error of the stored layers, as last measured */
+    coded_planes *coded; /* its error and residual are those of that rank */
 } rank_encoder;
 
 static svdimg_status solve(rank_encoder *encoder, rank_goal goal)
 {
     truncation_free(&encoder->solved);
-    TRY(truncated_svd(encoder->job->context, &encoder->set, goal, &encoder->solved));
+    TRY(truncated_svd(encoder->request->context, &encoder->set, goal, &encoder->solved));
     return layer_coder_adopt(&encoder->coder, 0, &encoder->solved, 1);
 }
 
-static svdimg_status try_step(void *argument, double step, double *margin)
+static svdimg_status try_step(void *argument, double step, bool choices_held, double *added)
 {
+    (void)choices_held;
     rank_encoder *encoder = argument;
-    double added;
-    TRY(layer_coder_quantise(
-        &encoder->coder, (size_t[]){encoder->rank, encoder->rank, encoder->rank}, step, &added));
-    *margin = log(encoder->allowance / added);
-    return SVDIMG_OK;
+    size_t ranks[] = {encoder->rank, encoder->rank, encoder->rank};
+    return layer_coder_quantise(&encoder->coder, ranks, step, added);
 }
 
+static double coefficient_count(const rank_encoder *encoder)
+{
+    plane_shape shape = encoder->request->planes.shape;
+    return (double)(encoder->rank * (shape.width + shape.height) * shape.count);
+}
+
+/* With the coarsest step that adds no more than this to the squared error. */
 static svdimg_status quantise_within(rank_encoder *encoder, double allowance)
 {
-    const svdimg_image *image = encoder->job->image;
-    double coefficients =
-        (double)(encoder->rank * (image->width + image->height)) * image->channels;
-    double norm = sqrt(truncation_tail(&encoder->solved, 0)) + 1, step, margin;
-    encoder->allowance = allowance;
-    step_search search = {.trial = try_step,
-                          .job = encoder,
-                          .first = sqrt(allowance / (NOISE_PER_COEFFICIENT * coefficients)),
-                          .least = norm * 0x1p-28,
-                          .most = norm,
-                          .slope = -1.7,
-                          .window = 0.08};
-    return search_step(&search, &step, &margin);
-}
-
-static double decoded_squares(const rank_encoder *encoder)
-{
-    return channel_total(encoder->job->decoded_squares) * encoder->squared_peak;
+    double norm = sqrt(truncation_tail(&encoder->solved, 0)) + 1;
+    step_search search = {
+        .trial = try_step,
+        .job = encoder,
+        .rule = {.slope = -1.7, .window = 0.08},
+        .limit = allowance,
+        .first = sqrt(allowance / (NOISE_PER_COEFFICIENT * coefficient_count(encoder))),
+        .least = norm * 0x1p-28,
+        .most = norm};
+    return search_step(search, &(step_result){0});
 }
 
 static bool is_under_limit(const rank_encoder *encoder)
 {
-    return decoded_squares(encoder) < encoder->limit || decoded_squares(encoder) == 0;
+    return encoder->coded->error.total < encoder->limit || encoder->coded->error.total == 0;
 }
 
 static svdimg_status encode_lossless(rank_encoder *encoder)
 {
-    layout_coder steps = layer_coder_steps(&encoder->coder);
     /* A few layers cost little however fine they are, and then need no residual at all. */
-    const svdimg_image *image = encoder->job->image;
-    double share = (double)(encoder->rank * (image->width + image->height)) /
-                   (double)(image->width * image->height);
-    TRY(quantise_within(encoder, LOSSLESS_NOISE * fmin(share, 1) * encoder->samples));
-    return encoding_make_lossless(encoder->job, &steps);
+    double count = fmin(coefficient_count(encoder), encoder->request->samples);
+    TRY(quantise_within(encoder, LOSSLESS_NOISE * count));
+    encoder->coded->error = (decoded_error){0};
+    return write_residual(encoder->request, &encoder->coder.steps, &encoder->coded->residual);
 }
 
-/* Keeps the promise, and tries to come under the limit. */
+/* Adds at most 1% to the error of that rank, and tries to come under the limit. */
 static svdimg_status encode_rank(rank_encoder *encoder, size_t rank)
 {
     encoder->rank = rank;
-    buffer_free(&encoder->job->parts[PART_RESIDUAL]);
+    encoder->coded->residual.size = 0;
     double tail = truncation_tail(&encoder->solved, rank);
     if (tail <= NEGLIGIBLE_TAIL * truncation_tail(&encoder->solved, 0))
         return encode_lossless(encoder);
 
-    layout_coder steps = layer_coder_steps(&encoder->coder);
+    decoded_error *error = &encoder->coded->error;
     double promised = PROMISED_EXCESS * tail,
-           room = encoder->limit - tail - ROUNDING_NOISE * encoder->samples;
+           room = encoder->limit - tail - ROUNDING_NOISE * encoder->request->samples;
     double allowance = 0.9 * (room > 0 ? fmin(promised, room) : promised), added = 0;
     for (int round = 0; round < MAX_REFINEMENTS; round++) {
         TRY(quantise_within(encoder, allowance));
-        TRY(encoding_measure(encoder->job, &steps, &encoder->unrounded));
-        added = encoder->unrounded - tail;
-        double excess = fmax(added - promised, decoded_squares(encoder) - encoder->limit);
+        TRY(measure_error(encoder->request, &encoder->coder.steps, true, error));
+        added = error->unrounded - tail;
+        double excess = fmax(added - promised, error->total - encoder->limit);
         if (added <= promised && (is_under_limit(encoder) || excess > 2 * allowance))
             return SVDIMG_OK;
         allowance = fmax(0.9 * (allowance - excess), allowance / 16);
@@ -131,10 +122,11 @@ static size_t rank_under(const rank_encoder *encoder, size_t least, double bound
 /* Goes up from a rank whose decoded pixels missed the limit, by what rounding was seen to add. */
 static svdimg_status raise_rank(rank_encoder *encoder)
 {
+    const decoded_error *error = &encoder->coded->error;
     size_t failing = 0, full = short_side(encoder->set.matrices);
     for (size_t jump = 1; !is_under_limit(encoder); jump *= 2) {
         failing = encoder->rank;
-        double bound = encoder->limit - (decoded_squares(encoder) - encoder->unrounded);
+        double bound = encoder->limit - (error->total - error->unrounded);
         if (failing == encoder->solved.rank)
             TRY(solve(encoder,
                       (rank_goal){.rank = min_size(failing + jump * (4 + failing / 8), full)}));
@@ -143,33 +135,32 @@ static svdimg_status raise_rank(rank_encoder *encoder)
     /* Errors under half a level round away, so that may have gone too far. */
     size_t passing = encoder->rank;
     while (passing - failing > 1 &&
-           !(is_under_limit(encoder) && decoded_squares(encoder) > NEAR_ENOUGH * encoder->limit)) {
+           !(is_under_limit(encoder) && error->total > NEAR_ENOUGH * encoder->limit)) {
         TRY(encode_rank(encoder, (failing + passing) / 2));
         *(is_under_limit(encoder) ? &passing : &failing) = encoder->rank;
     }
-    encoder->job->notices |= SVDIMG_NOTICE_RANK_RAISED;
+    encoder->coded->notices |= SVDIMG_NOTICE_RANK_RAISED;
     return encoder->rank == passing ? SVDIMG_OK : encode_rank(encoder, passing);
 }
 
-static rank_goal goal_for(rank_encoder *encoder, const svdimg_compress_options *options)
+static rank_goal goal_for(rank_encoder *encoder)
 {
-    if (options->target == SVDIMG_TARGET_ERROR)
-        return (rank_goal){.tail_share = pow(options->value, 2) * (1 - 1e-12)};
-    if (options->target == SVDIMG_TARGET_ENERGY)
-        return (rank_goal){.tail_share = (1 - options->value) * (1 + 1e-12)};
+    const encode_request *request = encoder->request;
+    if (request->target == SVDIMG_TARGET_ERROR)
+        return (rank_goal){.tail_share = pow(request->value, 2) * (1 - 1e-12)};
+    if (request->target == SVDIMG_TARGET_ENERGY)
+        return (rank_goal){.tail_share = (1 - request->value) * (1 + 1e-12)};
     size_t full = short_side(encoder->set.matrices);
-    if (options->value <= (double)full)
-        return (rank_goal){.rank = (size_t)options->value};
-    encoder->job->notices |= SVDIMG_NOTICE_RANK_LOWERED;
+    if (request->value <= (double)full)
+        return (rank_goal){.rank = (size_t)request->value};
+    encoder->coded->notices |= SVDIMG_NOTICE_RANK_LOWERED;
     return (rank_goal){.rank = full};
 }
 
-static svdimg_status encode(rank_encoder *encoder, const svdimg_compress_options *options)
+static svdimg_status encode(rank_encoder *encoder)
 {
-    encoding *job = encoder->job;
-    rank_goal goal = goal_for(encoder, options);
-    double energy = channel_total(job->energies) * encoder->squared_peak,
-           rounding = ROUNDING_NOISE * encoder->samples;
+    rank_goal goal = goal_for(encoder);
+    double energy = encoder->request->energy, rounding = ROUNDING_NOISE * encoder->request->samples;
     /* Where the rank is likely to rise, solve for that too at once. */
     bool may_rise = rounding > NOTABLE_ROUNDING * encoder->limit && energy > 0;
     TRY(solve(encoder, may_rise ? (rank_goal){.tail_share =
@@ -179,33 +170,27 @@ static svdimg_status encode(rank_encoder *encoder, const svdimg_compress_options
                                       : encoder->solved.rank));
     if (!is_under_limit(encoder))
         TRY(raise_rank(encoder));
-    double tails[SVDIMG_MAX_CHANNELS];
     for (size_t c = 0; c < encoder->set.count; c++) {
-        job->header.ranks[c] = encoder->rank;
-        tails[c] = encoder->solved.tails[c][encoder->rank];
+        encoder->coded->kept.ranks[c] = encoder->rank;
+        encoder->coded->kept.dropped[c] = encoder->solved.tails[c][encoder->rank];
     }
-    encoding_set_truncation(job, tails);
     truncation_free(&encoder->solved);
-    layout_coder steps = layer_coder_steps(&encoder->coder);
-    return encoding_write_factors(job, &steps);
+    return encoder->coder.steps.write(&encoder->coder.steps, &encoder->coded->factors);
 }
 
-svdimg_status encode_at_rank(encoding *job, const svdimg_compress_options *options)
+svdimg_status encode_at_rank(const encode_request *request, coded_planes *coded)
 {
-    const svdimg_image *image = job->image;
+    const svdimg_image *image = request->picture.image;
     matrix_view channels[SVDIMG_MAX_CHANNELS];
     for (int c = 0; c < image->channels; c++)
         channels[c] = matrix_of_channel(image, c);
-    rank_encoder encoder = {.job = job,
+    rank_encoder encoder = {.request = request,
+                            .limit = request->error_limit,
                             .set = matrix_set_of(channels, (size_t)image->channels),
-                            .coder.job = job,
-                            .samples = sample_count(job),
-                            .squared_peak = pow(sample_peak(image->depth), 2),
-                            .limit = INFINITY};
-    if (options->target == SVDIMG_TARGET_ERROR)
-        encoder.limit = allowed_squares(job, options) * encoder.squared_peak;
-    svdimg_status status = encode(&encoder, options);
+                            .coder = layer_coder_start(request->context, &request->planes),
+                            .coded = coded};
+    svdimg_status status = encode(&encoder);
     truncation_free(&encoder.solved);
-    whole_factors_free(&encoder.coder.factors);
+    layer_coder_free(&encoder.coder);
     return status;
 }

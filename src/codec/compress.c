@@ -1,5 +1,6 @@
 #include "base/context.h"
-#include "codec/layouts.h"
+#include "codec/axes.h"
+#include "codec/outcome.h"
 #include "container/exact_planes.h"
 #include "container/stored_metadata.h"
 #include "image/errors.h"
@@ -8,9 +9,17 @@
 
 #include <math.h>
 
+static const double WORKING_BYTES_PER_SAMPLE = 2;
+
 svdimg_compress_options svdimg_default_compress_options(void)
 {
     return (svdimg_compress_options){.target = SVDIMG_TARGET_QUALITY, .value = 75};
+}
+
+static bool suits_whole(svdimg_target target)
+{
+    return target == SVDIMG_TARGET_RANK || target == SVDIMG_TARGET_ERROR ||
+           target == SVDIMG_TARGET_ENERGY;
 }
 
 /* What is wrong with the options, or NULL. */
@@ -40,43 +49,70 @@ static const char *complaint_about(const svdimg_compress_options *options)
     return "there is no such target";
 }
 
-static svdimg_status encode(encoding *job, const svdimg_compress_options *options,
-                            svdimg_bytes *file)
+/* A hair under the target, so that it holds however a reader rounds. */
+static double error_limit_of(const encode_request *request)
 {
-    const svdimg_image *image = job->image;
-    TRY(encoding_admit(job, 0));
-    TRY(image_distances(job->context, image, NULL, job->energies));
-    TRY(metadata_write(job->context, &job->parts[PART_METADATA], &image->metadata));
-    if (!image_is_opaque(image))
-        TRY(alpha_write(job->context, &job->parts[PART_ALPHA], image));
-
-    bool by_rank = options->target == SVDIMG_TARGET_RANK ||
-                   options->target == SVDIMG_TARGET_ERROR ||
-                   options->target == SVDIMG_TARGET_ENERGY;
-    svdimg_layout layout = options->layout ? options->layout
-                           : by_rank       ? SVDIMG_LAYOUT_WHOLE
-                                           : SVDIMG_LAYOUT_PATCH;
-    job->header = header_for(image, layout);
-    TRY((layout == SVDIMG_LAYOUT_PATCH ? encode_patches
-         : by_rank                     ? encode_at_rank
-                                       : encode_rotated)(job, options));
-    job->header.lossless = channel_total(job->decoded_squares) == 0;
-    return encoding_assemble(job, file);
+    double value = request->value, peak = request->planes.peak;
+    if (request->target == SVDIMG_TARGET_PSNR)
+        return (1 - 1e-9) * request->samples * peak * peak * pow(10, -value / 10);
+    return request->target == SVDIMG_TARGET_ERROR ? (1 - 1e-9) * request->energy * value * value
+                                                  : INFINITY;
 }
 
-static svdimg_compress_report report_on(const encoding *job, size_t file_size)
+/* The energies are each channel's, on the scale of 0 to 1. */
+static svdimg_compress_report report_on(const encode_request *request, const coded_planes *coded,
+                                        const double *energies)
 {
-    container contents = {.header = job->header};
-    for (container_part part = 0; part < PARTS; part++)
-        contents.parts[part].left = job->parts[part].size;
-    int channels = job->image->channels;
-    size_t pixels = job->image->width * job->image->height;
+    const colour_axes *colour = &request->picture.colour;
+    int channels = request->picture.image->channels;
+    double truncation[SVDIMG_MAX_CHANNELS] = {0}, decoded[SVDIMG_MAX_CHANNELS];
+    double unit = pow(request->planes.peak, 2);
+    for (int c = 0; c < channels; c++) {
+        decoded[c] = coded->error.channels[c] / unit;
+        for (int p = 0; p < channels; p++)
+            truncation[c] += coded->kept.dropped[p] * pow(axis_weight(colour, p, c), 2) / unit;
+    }
+    size_t pixels = (size_t)request->samples / (size_t)channels;
     return (svdimg_compress_report){
-        .info = container_info(&contents, file_size),
-        .truncation = errors_from_squares(job->truncation_squares, job->energies, channels, pixels),
-        .decoded = errors_from_squares(job->decoded_squares, job->energies, channels, pixels),
-        .notices = job->notices,
+        .truncation = errors_from_squares(truncation, energies, channels, pixels),
+        .decoded = errors_from_squares(decoded, energies, channels, pixels),
+        .notices = coded->notices,
     };
+}
+
+/* The frame holds the file's layout, alpha and metadata. */
+static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
+                            const svdimg_compress_options *options, const container *frame,
+                            svdimg_bytes *file, svdimg_compress_report *report)
+{
+    encode_request request = {context, options->target, options->value, .picture.image = image,
+                              .frame = *frame};
+    request.samples = (double)(image->width * image->height) * image->channels;
+    request.planes =
+        (plane_source){plane_shape_of(image), SIMD_CALL(read_picture_row), &request.picture,
+                       sample_peak(image->depth),
+                       request.samples * (image->depth / 8.0 + WORKING_BYTES_PER_SAMPLE)};
+    TRY(context_admit(context, request.planes.held_bytes));
+    double energies[SVDIMG_MAX_CHANNELS];
+    TRY(image_distances(context, image, NULL, energies));
+    request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
+    request.error_limit = error_limit_of(&request);
+    bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && suits_whole(options->target);
+    if (!at_rank)
+        TRY(fit_colour_axes(context, image, &request.picture.colour));
+
+    coded_planes coded = {0};
+    svdimg_status status = (at_rank ? encode_at_rank : encode_at_step)(&request, &coded);
+    container contents = contents_of(&request, &coded);
+    if (status == SVDIMG_OK)
+        status = container_write(context, &contents, file);
+    if (status == SVDIMG_OK && report) {
+        *report = report_on(&request, &coded, energies);
+        report->info = container_info(&contents, file->size);
+    }
+    buffer_free(&coded.factors);
+    buffer_free(&coded.residual);
+    return status;
 }
 
 svdimg_status svdimg_compress(svdimg_context *context, const svdimg_image *image,
@@ -93,11 +129,18 @@ svdimg_status svdimg_compress(svdimg_context *context, const svdimg_image *image
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "%s", complaint);
     TRY(image_check(context, image));
     USE_BLAS(context);
-    encoding job = {.context = context, .image = image};
-    svdimg_status status = encode(&job, &chosen, file);
-    if (status == SVDIMG_OK && report)
-        *report = report_on(&job, file->size);
-    for (container_part part = 0; part < PARTS; part++)
-        buffer_free(&job.parts[part]);
+    if (chosen.layout == SVDIMG_LAYOUT_AUTO)
+        chosen.layout = suits_whole(chosen.target) ? SVDIMG_LAYOUT_WHOLE : SVDIMG_LAYOUT_PATCH;
+    byte_buffer metadata = {0}, alpha = {0};
+    svdimg_status status = metadata_write(context, &metadata, &image->metadata);
+    if (status == SVDIMG_OK && !image_is_opaque(image))
+        status = alpha_write(context, &alpha, image);
+    container frame = {.header = {.shape = *image, .layout = chosen.layout},
+                       .parts = {[PART_ALPHA] = reader_of(alpha.data, alpha.size),
+                                 [PART_METADATA] = reader_of(metadata.data, metadata.size)}};
+    if (status == SVDIMG_OK)
+        status = encode(context, image, &chosen, &frame, file, report);
+    buffer_free(&metadata);
+    buffer_free(&alpha);
     return status;
 }

@@ -2,7 +2,9 @@
 #include "base/context.h"
 #include "container/exact_planes.h"
 #include "container/stored_metadata.h"
+#include "image/image.h"
 #include "patch/decoder.h"
+#include "patch/syntax.h"
 #include "whole/decoder.h"
 #include "whole/first_layers.h"
 
@@ -33,26 +35,31 @@ static svdimg_status create_picture(svdimg_context *context, const container *co
 }
 
 static svdimg_status decode_whole(svdimg_context *context, container *contents, size_t rank,
-                                  row_sink *sink)
+                                  svdimg_image *image, plane_visitor visitor)
 {
     whole_factors factors;
+    layer_stack planes[MAX_PLANES] = {0};
     svdimg_status status = read_first_layers(context, contents, rank, &factors);
     if (status == SVDIMG_OK)
-        status = create_picture(context, contents, sink->picture);
+        status = create_picture(context, contents, image);
     if (status == SVDIMG_OK)
-        status = whole_render(context, &factors, sink);
+        status = whole_render(context, &factors, planes, visitor);
+    for (size_t p = 0; p < MAX_PLANES; p++)
+        layers_free(&planes[p]);
     whole_factors_free(&factors);
     return status;
 }
 
 static svdimg_status decode_patches(svdimg_context *context, const container *contents,
-                                    row_sink *sink)
+                                    svdimg_image *image, plane_visitor visitor)
 {
-    TRY(create_picture(context, contents, sink->picture));
+    TRY(create_picture(context, contents, image));
     patch_factors *factors;
-    svdimg_status status = patch_factors_read(context, contents, &factors);
+    svdimg_status status =
+        patch_factors_read(context, contents->parts[PART_FACTORS], plane_shape_of(image),
+                           contents->header.patch_size, contents->header.ranks, &factors);
     if (status == SVDIMG_OK)
-        status = patches_render(context, factors, sink);
+        status = patches_render(context, factors, visitor);
     patch_factors_free(factors);
     return status;
 }
@@ -60,11 +67,12 @@ static svdimg_status decode_patches(svdimg_context *context, const container *co
 static svdimg_status decode(svdimg_context *context, container *contents, size_t rank,
                             svdimg_image *image)
 {
-    row_sink sink = {.header = &contents->header, .picture = image};
+    picture_planes picture = {image, contents->header.colour};
+    plane_visitor into_picture = {SIMD_CALL(write_picture_row), &picture};
     if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !rank)
-        TRY(decode_patches(context, contents, &sink));
+        TRY(decode_patches(context, contents, image, into_picture));
     else
-        TRY(decode_whole(context, contents, rank, &sink));
+        TRY(decode_whole(context, contents, rank, image, into_picture));
     if (contents->parts[PART_RESIDUAL].left)
         TRY(residual_read(context, contents->parts[PART_RESIDUAL], image));
     if (contents->parts[PART_ALPHA].left)

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* The windows are 0.09 dB and 1.8%. */
+const search_rule SEARCH_BY_ERROR = {-1.335, 0.0207, true}, SEARCH_BY_SIZE = {1.1, 0.018, true};
+
 enum { MAX_TRIALS = 40 };
 
 /* In ln(step). A bracket narrower than the second holds a jump, not a slope. */
@@ -18,7 +21,7 @@ typedef struct {
 static double extrapolate(const step_search *search, search_point last, search_point before,
                           double aim)
 {
-    double slope = search->slope;
+    double slope = search->rule.slope;
     if (before.known && isfinite(last.margin + before.margin)) {
         double seen = (last.margin - before.margin) / (last.place - before.place);
         slope *= fmin(fmax(seen / slope, 0.1), 3);
@@ -35,16 +38,21 @@ static double interpolate(search_point met, search_point missed, double aim, int
     return met.place + fmin(fmax(share, 0.02), 0.98) * (missed.place - met.place);
 }
 
-svdimg_status search_step(const step_search *search, double *step, double *margin)
+static double margin_of(const step_search *search, const step_result *result)
 {
-    double least = log(search->least), most = log(search->most), aim = search->window / 2;
+    return result->amount > 0 ? log(search->limit / result->amount) : INFINITY;
+}
+
+static svdimg_status search_once(const step_search *search, bool held, step_result *result)
+{
+    double least = log(search->least), most = log(search->most), aim = search->rule.window / 2;
     double place = fmin(fmax(log(search->first), least), most);
     search_point met = {0}, missed = {0}, before = {0};
     for (int trials = 1; trials <= MAX_TRIALS; trials++) {
-        TRY(search->trial(search->job, *step = exp(place), margin));
-        search_point last = {place, *margin, true};
-        *(*margin >= 0 ? &met : &missed) = last;
-        if (*margin >= 0 && *margin <= search->window)
+        TRY(search->trial(search->job, result->step = exp(place), held, &result->amount));
+        search_point last = {place, margin_of(search, result), true};
+        *(last.margin >= 0 ? &met : &missed) = last;
+        if (last.margin >= 0 && last.margin <= search->rule.window)
             return SVDIMG_OK;
         if (met.known && missed.known) {
             if (fabs(met.place - missed.place) < NARROWEST_BRACKET)
@@ -58,11 +66,22 @@ svdimg_status search_step(const step_search *search, double *step, double *margi
         before = last;
     }
     /* A coder that refits as it goes may not repeat a result, so be ready to back off further. */
-    double retreat = copysign(NARROWEST_BRACKET, search->slope);
-    for (place = met.place; *margin < 0 && met.known && place >= least && place <= most;
+    double retreat = copysign(NARROWEST_BRACKET, search->rule.slope);
+    for (place = met.place;
+         result->amount > search->limit && met.known && place >= least && place <= most;
          retreat *= 4) {
-        TRY(search->trial(search->job, *step = exp(place), margin));
+        TRY(search->trial(search->job, result->step = exp(place), held, &result->amount));
         place += retreat;
     }
     return SVDIMG_OK;
+}
+
+svdimg_status search_step(step_search search, step_result *result)
+{
+    TRY(search_once(&search, false, result));
+    double margin = margin_of(&search, result);
+    if (!search.rule.holds_choices || margin <= search.rule.window || !isfinite(margin))
+        return SVDIMG_OK;
+    search.first = result->step;
+    return search_once(&search, true, result);
 }

@@ -4,19 +4,33 @@
 
 #include "svdimg.h"
 
-/* Tries a step. The margin is 0 or more where the target is met, and may be infinite. */
-typedef svdimg_status step_trial(void *job, double step, double *margin);
+/* Quantises with a step, and gives the amount that the target limits: bytes, or squared error. */
+typedef svdimg_status step_trial(void *job, double step, bool choices_held, double *amount);
+
+/* A margin is ln(limit / amount). */
+typedef struct {
+    double slope;  /* roughly, the margin's change for each unit of ln(step) */
+    double window; /* a margin from 0 to this ends the search */
+    /* The coder's own choices can jump over the window. A second search then holds them. */
+    bool holds_choices;
+} search_rule;
+
+extern const search_rule SEARCH_BY_ERROR, SEARCH_BY_SIZE;
 
 typedef struct {
     step_trial *trial;
     void *job;
+    search_rule rule;
+    double limit;
     double first, least, most; /* steps */
-    double slope;              /* roughly, the margin's change for each unit of ln(step) */
-    double window;             /* a margin from 0 to this ends the search */
 } step_search;
 
-/* Ends on a trial of the best step found. If its margin is negative no step meets the target, and
- * it is the one that comes nearest. */
-svdimg_status search_step(const step_search *search, double *step, double *margin);
+typedef struct {
+    double step, amount;
+} step_result;
+
+/* Ends on a trial of the best step found. If its amount is over the limit, no step meets the
+ * target, and it is the one that comes nearest. */
+svdimg_status search_step(step_search search, step_result *result);
 
 #endif

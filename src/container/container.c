@@ -23,23 +23,6 @@ bool svdimg_is_container(const void *data, size_t size)
     return chunks_have_magic(data, size, &CONTAINER);
 }
 
-container_header header_for(const svdimg_image *image, svdimg_layout layout)
-{
-    return (container_header){.shape = {.width = image->width,
-                                        .height = image->height,
-                                        .channels = image->channels,
-                                        .depth = image->depth},
-                              .layout = layout};
-}
-
-void header_matrix(const container_header *header, size_t *rows, size_t *columns)
-{
-    size_t side = header->patch_size;
-    *rows = side ? divide_up(header->shape.height, side) * divide_up(header->shape.width, side)
-                 : header->shape.height;
-    *columns = side ? side * side : header->shape.width;
-}
-
 static void write_header(byte_buffer *body, const container_header *header)
 {
     const svdimg_image *shape = &header->shape;
@@ -152,8 +135,10 @@ svdimg_info container_info(const container *contents, size_t file_size)
     };
     info.framing_bytes = file_size - info.factor_bytes - info.residual_bytes - info.alpha_bytes -
                          info.metadata_bytes;
-    size_t rows, columns, layers = 0;
-    header_matrix(header, &rows, &columns);
+    /* Each plane's matrix. */
+    size_t side = header->patch_size, layers = 0;
+    size_t rows = side ? divide_up(info.height, side) * divide_up(info.width, side) : info.height;
+    size_t columns = side ? side * side : info.width;
     for (int c = 0; c < info.channels; c++) {
         layers += info.ranks[c] = header->ranks[c];
         info.rank = max_size(info.rank, info.ranks[c]);

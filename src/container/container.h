@@ -6,7 +6,7 @@
 #include "image/colour_axes.h"
 
 typedef struct {
-    svdimg_image shape; /* with no planes and no metadata */
+    svdimg_image shape; /* only its size, channels and depth count */
     svdimg_layout layout;
     size_t patch_size; /* 0 in the whole layout */
     size_t ranks[SVDIMG_MAX_CHANNELS];
@@ -21,12 +21,6 @@ typedef struct {
     container_header header;
     byte_reader parts[PARTS]; /* borrowed; an absent part has no bytes */
 } container;
-
-/* A header for this picture, with plain colour axes and no ranks. */
-container_header header_for(const svdimg_image *image, svdimg_layout layout);
-
-/* The rows and columns of each plane's matrix. */
-void header_matrix(const container_header *header, size_t *rows, size_t *columns);
 
 svdimg_status container_write(svdimg_context *context, const container *contents,
                               svdimg_bytes *file);

@@ -1,7 +1,7 @@
 #include "container/exact_planes.h"
 
+#include "base/carver.h"
 #include "base/context.h"
-#include "base/sizes.h"
 #include "entropy/values.h"
 #include "image/image.h"
 
@@ -31,23 +31,14 @@ static size_t stream_count(const planes_job *job)
     return job->count * divide_up(job->shape->height, STRIPE_ROWS);
 }
 
-static size_t row_entries(const planes_job *job)
+static stripe open_stripe(carver *block, const planes_job *job, size_t index)
 {
-    return round_up(job->shape->width, GROUP) + GROUP;
-}
-
-static size_t scratch_bytes(const planes_job *job)
-{
-    return 3 * row_entries(job) * sizeof(int32_t);
-}
-
-static stripe open_stripe(const planes_job *job, size_t index, void *scratch)
-{
-    int32_t *expected = memset(scratch, 0, scratch_bytes(job)),
-            *values = expected + row_entries(job);
     size_t top = index / job->count * STRIPE_ROWS, width = job->shape->width;
+    size_t entries = round_up(width, GROUP) + GROUP;
+    int32_t *expected = carve_zeroed(block, entries, sizeof *expected);
+    int32_t *values = carve_zeroed(block, entries, sizeof *values);
     /* The states stay 0, so the values are the differences doubled. */
-    const uint8_t *states = (const uint8_t *)(values + row_entries(job));
+    const uint8_t *states = carve_zeroed(block, entries, sizeof *states);
     return (stripe){top,
                     min_size(top + STRIPE_ROWS, job->shape->height),
                     width,
@@ -68,7 +59,7 @@ static void expect_from_row(const stripe *part)
                       24 * (capped_magnitude((values - 1)[x]) + capped_magnitude(values[x + 1]));
 }
 
-/* From the neighbours: the plane through three of them, kept between the nearer two. */
+/* Without guesses: left + above - above left, clamped to lie between left and above. */
 static inline int predict(const stripe *part, size_t x, size_t y)
 {
     size_t at = y * part->width + x;
@@ -89,7 +80,7 @@ static inline int predict(const stripe *part, size_t x, size_t y)
 /* Differences wrap round, so the edge of a mask is a step of 1. */
 static svdimg_status write_stripe(void *job, size_t index, stream_writer *stream, void *scratch)
 {
-    const stripe part = open_stripe(job, index, scratch);
+    const stripe part = open_stripe(CARVER(scratch), job, index);
     int peak = sample_peak(part.depth), half = peak / 2 + 1;
     for (size_t y = part.top; y < part.bottom; y++) {
         for (size_t x = 0; x < part.width; x++) {
@@ -105,7 +96,7 @@ static svdimg_status write_stripe(void *job, size_t index, stream_writer *stream
 
 static svdimg_status read_stripe(void *job, size_t index, stream_reader *stream, void *scratch)
 {
-    const stripe part = open_stripe(job, index, scratch);
+    const stripe part = open_stripe(CARVER(scratch), job, index);
     for (size_t y = part.top; y < part.bottom && !stream_failed(stream); y++) {
         SIMD_CALL(read_row)(stream, &part.model, part.values);
         for (size_t x = 0; x < part.width; x++)
@@ -118,12 +109,14 @@ static svdimg_status read_stripe(void *job, size_t index, stream_reader *stream,
 
 static svdimg_status write_planes(svdimg_context *context, byte_buffer *body, planes_job job)
 {
-    return block_write(context, body, stream_count(&job), scratch_bytes(&job), write_stripe, &job);
+    return block_write(context, body, stream_count(&job), CARVED_BYTES(open_stripe, &job, 0),
+                       write_stripe, &job);
 }
 
 static svdimg_status read_planes(svdimg_context *context, byte_reader body, planes_job job)
 {
-    TRY(block_read(context, &body, stream_count(&job), scratch_bytes(&job), read_stripe, &job));
+    TRY(block_read(context, &body, stream_count(&job), CARVED_BYTES(open_stripe, &job, 0),
+                   read_stripe, &job));
     return body.left ? FAIL_DAMAGED(context) : SVDIMG_OK;
 }
 

@@ -8,9 +8,9 @@ enum { ODDS_BITS = 2, ODDS_LIMIT = 20 << ODDS_BITS, ODDS_PER_LEVEL = 3, TAIL_BIT
 /* The odds that a magnitude is not 0, and that one not 0 is not 1, as geometric codes. */
 typedef struct {
     int32_t first, second;
-} table_odds;
+} distribution_odds;
 
-static const table_odds FIRST_ODDS = {-24, -20};
+static const distribution_odds FIRST_ODDS = {-24, -20};
 
 /* How the odds of going on change with the magnitude: from a heavy tail to a Gaussian one. */
 static const struct {
@@ -21,8 +21,8 @@ static const struct {
 typedef struct {
     unsigned tail;
     size_t begin[FAMILIES], end[FAMILIES]; /* the levels in use */
-    table_odds odds[CONTEXTS];
-} table_choice;
+    distribution_odds odds[CONTEXTS];
+} distribution_choice;
 
 /* The chance that a magnitude which reached this symbol, above 0, goes past it. */
 static double chance_of_passing(int32_t second, unsigned tail, unsigned symbol)
@@ -37,45 +37,46 @@ static double chance_of_passing(int32_t second, unsigned tail, unsigned symbol)
     return chance;
 }
 
-static void build_table(table_odds odds, unsigned tail, symbol_table *table)
+static void build_distribution(distribution_odds odds, unsigned tail, distribution *built)
 {
     double first = geometric_value(odds.first, ODDS_BITS), reached = first / (first + 1);
-    table->starts[0] = 0;
+    built->starts[0] = 0;
     for (unsigned symbol = 1; symbol <= SYMBOLS; symbol++) {
         unsigned beyond = (unsigned)(reached * ((1 << PRECISION) - SYMBOLS)) + SYMBOLS - symbol;
-        table->starts[symbol] = (uint16_t)((1 << PRECISION) - beyond);
+        built->starts[symbol] = (uint16_t)((1 << PRECISION) - beyond);
         reached =
             beyond > SYMBOLS - symbol ? reached * chance_of_passing(odds.second, tail, symbol) : 0;
     }
     for (unsigned symbol = 0; symbol < SYMBOLS; symbol++) {
-        size_t begin = divide_up(table->starts[symbol], 1 << (PRECISION - LOOKUP_BITS));
-        size_t end = divide_up(table->starts[symbol + 1], 1 << (PRECISION - LOOKUP_BITS));
-        memset(table->lookup + begin, (int)symbol, end - begin);
+        size_t begin = divide_up(built->starts[symbol], 1 << (PRECISION - LOOKUP_BITS));
+        size_t end = divide_up(built->starts[symbol + 1], 1 << (PRECISION - LOOKUP_BITS));
+        memset(built->lookup + begin, (int)symbol, end - begin);
     }
 }
 
-static void build_tables(const table_choice *choice, symbol_table *tables)
+static void build_distributions(const distribution_choice *choice, distribution *distributions)
 {
-    symbol_table unused;
-    build_table(FIRST_ODDS, choice->tail, &unused);
+    distribution unused;
+    build_distribution(FIRST_ODDS, choice->tail, &unused);
     for (size_t context = 0; context < CONTEXTS; context++) {
         size_t family = context / LEVELS, level = context % LEVELS;
         if (level >= choice->begin[family] && level < choice->end[family])
-            build_table(choice->odds[context], choice->tail, &tables[context]);
+            build_distribution(choice->odds[context], choice->tail, &distributions[context]);
         else
-            tables[context] = unused;
+            distributions[context] = unused;
     }
 }
 
-static table_odds predicted_odds(const table_choice *choice, size_t family, size_t level)
+static distribution_odds predicted_odds(const distribution_choice *choice, size_t family,
+                                        size_t level)
 {
     bool is_first = level == choice->begin[family];
-    table_odds before = is_first ? FIRST_ODDS : choice->odds[family * LEVELS + level - 1];
+    distribution_odds before = is_first ? FIRST_ODDS : choice->odds[family * LEVELS + level - 1];
     int32_t rise = ODDS_PER_LEVEL * (is_first ? (int32_t)level : 1);
-    return (table_odds){before.first + rise, before.second + rise};
+    return (distribution_odds){before.first + rise, before.second + rise};
 }
 
-/* What one of a table's two numbers is fitted to. */
+/* What one of a distribution's two numbers is fitted to. */
 typedef struct {
     const uint64_t *counts;
     unsigned tail, last_symbol;
@@ -120,8 +121,8 @@ static double fit_odds(const odds_fit *fit, double guess, int32_t *code)
     return fmin(best, unchanged);
 }
 
-static double fit_table(const uint64_t *counts, unsigned tail, table_odds predicted,
-                        table_odds *odds)
+static double fit_distribution(const uint64_t *counts, unsigned tail, distribution_odds predicted,
+                               distribution_odds *odds)
 {
     odds_fit fit = {.counts = counts, .tail = tail, .predicted = predicted.first};
     double excess = 0.5;
@@ -138,32 +139,33 @@ static double fit_table(const uint64_t *counts, unsigned tail, table_odds predic
     return bits + fit_odds(&fit, excess / above_zero, &odds->second);
 }
 
-static double fit_tables(symbol_counts counts, table_choice *choice)
+static double fit_distributions(symbol_counts counts, distribution_choice *choice)
 {
     double bits = 0;
     for (size_t family = 0; family < FAMILIES; family++)
         for (size_t level = choice->begin[family]; level < choice->end[family]; level++) {
             size_t context = family * LEVELS + level;
-            bits += fit_table(counts[context], choice->tail, predicted_odds(choice, family, level),
-                              &choice->odds[context]);
+            bits += fit_distribution(counts[context], choice->tail,
+                                     predicted_odds(choice, family, level), &choice->odds[context]);
         }
     return bits;
 }
 
-static table_choice choose_tables(symbol_counts counts)
+static distribution_choice choose_distributions(symbol_counts counts)
 {
     static const uint64_t none[SYMBOLS];
-    table_choice best = {.tail = 3};
+    distribution_choice best = {.tail = 3};
     for (size_t context = 0; context < CONTEXTS; context++)
         if (memcmp(counts[context], none, sizeof none) != 0) {
             if (!best.end[context / LEVELS])
                 best.begin[context / LEVELS] = context % LEVELS;
             best.end[context / LEVELS] = context % LEVELS + 1;
         }
-    double best_bits = fit_tables(counts, &best);
+    double best_bits = fit_distributions(counts, &best);
     for (int direction = 1; direction >= -1 && best.tail == 3; direction -= 2)
-        for (table_choice trial = best; (trial.tail += (unsigned)direction) < COUNT_OF(TAILS);) {
-            double bits = fit_tables(counts, &trial);
+        for (distribution_choice trial = best;
+             (trial.tail += (unsigned)direction) < COUNT_OF(TAILS);) {
+            double bits = fit_distributions(counts, &trial);
             if (bits >= best_bits)
                 break;
             best = trial;
@@ -172,35 +174,36 @@ static table_choice choose_tables(symbol_counts counts)
     return best;
 }
 
-void tables_write(bit_writer *writer, symbol_counts counts, symbol_table tables[CONTEXTS])
+void distributions_write(bit_writer *writer, symbol_counts counts,
+                         distribution distributions[CONTEXTS])
 {
-    table_choice choice = choose_tables(counts);
+    distribution_choice choice = choose_distributions(counts);
     write_bits(writer, choice.tail, TAIL_BITS);
     for (size_t family = 0; family < FAMILIES; family++) {
         write_unsigned(writer, choice.begin[family]);
         write_unsigned(writer, choice.end[family] - choice.begin[family]);
         for (size_t level = choice.begin[family]; level < choice.end[family]; level++) {
-            table_odds predicted = predicted_odds(&choice, family, level);
+            distribution_odds predicted = predicted_odds(&choice, family, level);
             write_signed(writer, choice.odds[family * LEVELS + level].first - predicted.first);
             write_signed(writer, choice.odds[family * LEVELS + level].second - predicted.second);
         }
     }
-    build_tables(&choice, tables);
+    build_distributions(&choice, distributions);
 }
 
-void tables_read(bit_reader *reader, symbol_table tables[CONTEXTS])
+void distributions_read(bit_reader *reader, distribution distributions[CONTEXTS])
 {
-    table_choice choice = {.tail = read_bits(reader, TAIL_BITS)};
+    distribution_choice choice = {.tail = read_bits(reader, TAIL_BITS)};
     for (size_t family = 0; family < FAMILIES; family++) {
         choice.begin[family] = read_unsigned(reader, LEVELS);
         choice.end[family] =
             choice.begin[family] + read_unsigned(reader, LEVELS - choice.begin[family]);
         for (size_t level = choice.begin[family]; level < choice.end[family]; level++) {
-            table_odds predicted = predicted_odds(&choice, family, level);
-            table_odds *odds = &choice.odds[family * LEVELS + level];
+            distribution_odds predicted = predicted_odds(&choice, family, level);
+            distribution_odds *odds = &choice.odds[family * LEVELS + level];
             odds->first = read_change(reader, predicted.first, ODDS_LIMIT);
             odds->second = read_change(reader, predicted.second, ODDS_LIMIT);
         }
     }
-    build_tables(&choice, tables);
+    build_distributions(&choice, distributions);
 }

@@ -1,5 +1,5 @@
-/* The entropy coder's alphabet, and its tables: one for each context, each picked from a family by
- * two numbers. docs/format.md, "Tables". */
+/* The entropy coder's alphabet, and its distributions: one for each context, each picked from a
+ * family by two numbers. docs/format.md, "Distributions". */
 #ifndef SVDIMG_ENTROPY_DISTRIBUTIONS_H
 #define SVDIMG_ENTROPY_DISTRIBUTIONS_H
 
@@ -23,7 +23,7 @@ typedef uint64_t symbol_counts[CONTEXTS][SYMBOLS];
 typedef struct {
     uint16_t starts[SYMBOLS + 2];     /* running sums of the frequencies */
     uint8_t lookup[1 << LOOKUP_BITS]; /* the first symbol that a slot with these top bits can be */
-} symbol_table;
+} distribution;
 
 /* The least magnitude that a symbol stands for, and the plain bits that tell the rest. */
 static inline uint32_t symbol_base(unsigned symbol)
@@ -40,9 +40,10 @@ static inline unsigned symbol_extra_bits(unsigned symbol)
     return symbol == ESCAPE_SYMBOL ? ESCAPE_BITS : bits;
 }
 
-/* Chooses the tables that code these counts in the fewest bits, their own included. */
-void tables_write(bit_writer *writer, symbol_counts counts, symbol_table tables[CONTEXTS]);
+/* Chooses the distributions that code these counts in the fewest bits, their own included. */
+void distributions_write(bit_writer *writer, symbol_counts counts,
+                         distribution distributions[CONTEXTS]);
 
-void tables_read(bit_reader *reader, symbol_table tables[CONTEXTS]);
+void distributions_read(bit_reader *reader, distribution distributions[CONTEXTS]);
 
 #endif

@@ -1,24 +1,27 @@
 #include "entropy/grid_quantiser.h"
 
-size_t grid_scratch_bytes(size_t rows, size_t columns)
+grid_quantiser grid_quantiser_start(carver *block, value_grid grid)
 {
-    return max_size(trellis_scratch_bytes(rows),
-                    history_bytes(columns) + (GROUP + padded_stride(columns)) * sizeof(int32_t));
+    grid_quantiser work = {.grid = grid};
+    work.scales = carve(block, grid.rows, sizeof(float));
+    work.history = history_start(block, grid.rule, grid.columns);
+    carve_zeroed(block, GROUP, sizeof(int32_t)); /* the magnitudes left of the first */
+    work.magnitudes = carve(block, padded_stride(grid.columns), sizeof(int32_t));
+    work.trellis_scratch = carve(block, trellis_scratch_bytes(grid.rows), 1);
+    return work;
 }
 
-double quantise_grid(value_grid grid, const float *exact, const float *scales, float lambda,
-                     void *scratch)
+double quantise_grid(grid_quantiser *work, const float *exact, float lambda)
 {
+    value_grid grid = work->grid;
     size_t stride = padded_stride(grid.columns);
-    row_history history = history_start(&grid, scratch);
-    int32_t *magnitudes = (int32_t *)((char *)scratch + history_bytes(grid.columns)) + GROUP;
-    magnitudes[-1] = magnitudes[-2] = 0;
-    for (size_t row = 0; row < grid.rows; row++) {
-        SIMD_CALL(guess_magnitudes)(exact + row * stride, scales[row], grid.columns, magnitudes);
-        SIMD_CALL(guess_expected)(&history.model, magnitudes, grid.values + row * stride);
-        SIMD_CALL(history_add)(&history, magnitudes);
+    int32_t *magnitudes = work->magnitudes;
+    for (size_t y = 0; y < grid.rows; y++) {
+        SIMD_CALL(guess_magnitudes)(exact + y * stride, work->scales[y], grid.columns, magnitudes);
+        SIMD_CALL(guess_expected)(&work->history.model, magnitudes, grid.values + y * stride);
+        SIMD_CALL(history_add)(&work->history, magnitudes);
     }
     return SIMD_CALL(trellis_quantise)(
-        &(trellis_grid){grid.rows, grid.columns, stride, exact, scales, grid.values, lambda},
-        scratch);
+        &(trellis_grid){grid.rows, grid.columns, stride, exact, work->scales, grid.values, lambda},
+        work->trellis_scratch);
 }

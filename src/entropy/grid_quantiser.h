@@ -5,10 +5,17 @@
 #include "entropy/history.h"
 #include "entropy/trellis.h"
 
-size_t grid_scratch_bytes(size_t rows, size_t columns);
+typedef struct {
+    value_grid grid;
+    float *scales; /* for the caller to fill: what turns each row's exact values into steps */
+    row_history history;
+    int32_t *magnitudes;
+    void *trellis_scratch;
+} grid_quantiser;
+
+grid_quantiser grid_quantiser_start(carver *block, value_grid grid);
 
 /* The exact values are laid out like the grid's. Returns the squared error, in steps. */
-double quantise_grid(value_grid grid, const float *exact, const float *scales, float lambda,
-                     void *scratch);
+double quantise_grid(grid_quantiser *work, const float *exact, float lambda);
 
 #endif

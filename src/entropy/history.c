@@ -6,19 +6,18 @@ const history_rule MEAN_HISTORY = {.memory = 2, .above = 17, .diagonal = 9, .car
 /* The first row has only the values to its left to go by. */
 static const carry_rule FIRST_CARRY = {80, 11};
 
-size_t history_bytes(size_t columns)
+row_history history_start(carver *block, const history_rule *rule, size_t columns)
 {
-    return 3 * (padded_stride(columns) + GROUP) * sizeof(int32_t);
+    size_t entries = padded_stride(columns) + GROUP; /* leaves a 0 on both sides of the mean */
+    int32_t *expected = carve_zeroed(block, entries, sizeof *expected);
+    int32_t *mean = carve_zeroed(block, entries, sizeof *mean);
+    uint8_t *states = carve_zeroed(block, entries, sizeof *states);
+    return (row_history){rule, 0, mean, expected, states, {columns, expected, states, FIRST_CARRY}};
 }
 
-row_history history_start(const value_grid *grid, void *scratch)
+size_t history_bytes(size_t columns)
 {
-    size_t spacing =
-        padded_stride(grid->columns) + GROUP; /* leaves a 0 on both sides of the mean */
-    int32_t *expected = memset(scratch, 0, history_bytes(grid->columns));
-    uint8_t *states = (uint8_t *)(expected + 2 * spacing);
-    return (row_history){grid->rule, 0,      expected + spacing,
-                         expected,   states, {grid->columns, expected, states, FIRST_CARRY}};
+    return CARVED_BYTES(history_start, NULL, columns);
 }
 
 static void move_on(row_history *history, const int32_t *values)
@@ -29,7 +28,7 @@ static void move_on(row_history *history, const int32_t *values)
 
 void write_grid(stream_writer *stream, value_grid grid, void *scratch)
 {
-    row_history history = history_start(&grid, scratch);
+    row_history history = history_start(CARVER(scratch), grid.rule, grid.columns);
     for (size_t row = 0; row < grid.rows; row++) {
         const int32_t *values = grid.values + row * padded_stride(grid.columns);
         SIMD_CALL(write_row)(stream, &history.model, values);
@@ -39,7 +38,7 @@ void write_grid(stream_writer *stream, value_grid grid, void *scratch)
 
 void read_grid(stream_reader *stream, value_grid grid, void *scratch)
 {
-    row_history history = history_start(&grid, scratch);
+    row_history history = history_start(CARVER(scratch), grid.rule, grid.columns);
     for (size_t row = 0; row < grid.rows && !stream_failed(stream); row++) {
         int32_t *values = grid.values + row * padded_stride(grid.columns);
         SIMD_CALL(read_row)(stream, &history.model, values);

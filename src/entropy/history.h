@@ -3,6 +3,7 @@
 #ifndef SVDIMG_ENTROPY_HISTORY_H
 #define SVDIMG_ENTROPY_HISTORY_H
 
+#include "base/carver.h"
 #include "entropy/values.h"
 #include "kernels/product.h"
 
@@ -29,9 +30,10 @@ typedef struct {
     row_model model; /* for the next row */
 } row_history;
 
-size_t history_bytes(size_t columns);
+row_history history_start(carver *block, const history_rule *rule, size_t columns);
 
-row_history history_start(const value_grid *grid, void *scratch);
+/* The scratch for writing or reading a grid. */
+size_t history_bytes(size_t columns);
 
 /* Takes in a row, and updates the expectations but not the states. */
 SIMD_DECLARE(void, history_add, (row_history * history, const int32_t *values));

@@ -16,7 +16,7 @@ typedef struct {
     void *job;
     _Atomic uint64_t running_counts[CONTEXTS * SYMBOLS];
     symbol_counts counts;
-    symbol_table tables[CONTEXTS];
+    distribution distributions[CONTEXTS];
     token_code codes[CONTEXTS * SYMBOLS];
     struct written_stream {
         stream_writer notes;
@@ -59,7 +59,8 @@ static svdimg_status code_stream(void *argument, size_t index, void *scratch)
     uint64_t next_state = STATE_FLOOR, state = STATE_FLOOR;
     for (size_t i = first_word; i-- > 0;) {
         token_code code = block->codes[tokens[i]];
-        /* Without a branch, which could not be predicted. No token at first_word - 1 is unread. */
+        /* The word is always stored and kept only if due, as a branch could not be predicted.
+         * It overwrites a token that has already been coded. */
         bool full = state >= code.frequency * ((uint64_t)STATE_FLOOR >> PRECISION << 16);
         tokens[first_word - 1] = htole16((uint16_t)state);
         first_word -= full;
@@ -80,7 +81,7 @@ static void set_codes(block_writer *block)
 {
     for (size_t i = 0; i < COUNT_OF(block->codes); i++)
         if (block->counts[i / SYMBOLS][i % SYMBOLS]) {
-            const uint16_t *starts = block->tables[i / SYMBOLS].starts + i % SYMBOLS;
+            const uint16_t *starts = block->distributions[i / SYMBOLS].starts + i % SYMBOLS;
             uint16_t frequency = (uint16_t)(starts[1] - starts[0]);
             block->codes[i] =
                 (token_code){divide_up(UINT64_C(1) << 63, frequency), starts[0], frequency};
@@ -94,7 +95,7 @@ static svdimg_status write_streams(svdimg_context *context, byte_buffer *body, b
     for (size_t i = 0; i < COUNT_OF(block->running_counts); i++)
         block->counts[i / SYMBOLS][i % SYMBOLS] = block->running_counts[i];
     bit_writer bits = {.bytes = body};
-    tables_write(&bits, block->counts, block->tables);
+    distributions_write(&bits, block->counts, block->distributions);
     bits_flush(&bits);
     set_codes(block);
     TRY(parallel_for(context, streams, 0, code_stream, block));
@@ -133,7 +134,7 @@ svdimg_status block_write(svdimg_context *context, byte_buffer *body, size_t str
 typedef struct {
     stream_parser *parse;
     void *job;
-    symbol_table tables[CONTEXTS];
+    distribution distributions[CONTEXTS];
     stream_reader streams[];
 } block_reader;
 
@@ -157,12 +158,12 @@ svdimg_status block_read(svdimg_context *context, byte_reader *body, size_t stre
     block->parse = parse;
     block->job = job;
     bit_reader bits = bits_of(*body);
-    tables_read(&bits, block->tables);
+    distributions_read(&bits, block->distributions);
     bits_finish(&bits, body);
     for (size_t i = 0; i < streams; i++) {
         size_t words = read_varint(body), plain_bytes = read_varint(body);
         stream_reader *stream = &block->streams[i];
-        *stream = (stream_reader){.tables = block->tables};
+        *stream = (stream_reader){.distributions = block->distributions};
         stream->state = read_little_endian(body, STATE_BYTES);
         stream->other_state = read_little_endian(body, STATE_BYTES);
         stream->words = read_bytes(body, 2 * words);

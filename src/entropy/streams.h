@@ -1,5 +1,5 @@
-/* A coded block: tables, and independent streams that share them. Each stream is static rANS for
- * the symbols, and plain bits for the rest. docs/format.md, "Coded blocks". */
+/* A coded block: distributions, and independent streams that share them. Each stream is static rANS
+ * for the symbols, and plain bits for the rest. docs/format.md, "Coded blocks". */
 #ifndef SVDIMG_ENTROPY_STREAMS_H
 #define SVDIMG_ENTROPY_STREAMS_H
 
@@ -8,7 +8,8 @@
 /* Each of the coder's two states stays from STATE_FLOOR up to 2^16 times that. */
 enum { STATE_FLOOR = 1 << 24, STATE_BYTES = 5 };
 
-/* rANS codes backwards, and the tables depend on every symbol, so a writer only takes notes. */
+/* rANS codes backwards, and the distributions depend on every symbol, so a writer first only
+ * lists the symbols. */
 typedef struct {
     byte_buffer tokens; /* a uint16_t for each symbol: its context times SYMBOLS, plus itself */
     byte_buffer plain;
@@ -16,7 +17,7 @@ typedef struct {
 } stream_writer;
 
 typedef struct {
-    const symbol_table *tables;
+    const distribution *distributions;
     uint64_t state, other_state; /* symbols take turns, so that two can be under way at once */
     const uint8_t *words;
     size_t word_count, words_read; /* reading past the last gives zeros */
@@ -37,16 +38,16 @@ svdimg_status block_write(svdimg_context *context, byte_buffer *body, size_t str
 svdimg_status block_read(svdimg_context *context, byte_reader *body, size_t streams,
                          size_t scratch_bytes, stream_parser *parse, void *job);
 
-static inline unsigned read_symbol(stream_reader *stream, size_t table_number)
+static inline unsigned read_symbol(stream_reader *stream, size_t number)
 {
-    const symbol_table *table = &stream->tables[table_number];
+    const distribution *chosen = &stream->distributions[number];
     uint32_t slot = stream->state & ((1 << PRECISION) - 1);
-    unsigned symbol = table->lookup[slot >> (PRECISION - LOOKUP_BITS)];
-    while (__builtin_expect(slot >= table->starts[symbol + 1], 0))
+    unsigned symbol = chosen->lookup[slot >> (PRECISION - LOOKUP_BITS)];
+    while (__builtin_expect(slot >= chosen->starts[symbol + 1], 0))
         symbol++;
-    uint64_t start = table->starts[symbol];
+    uint64_t start = chosen->starts[symbol];
     uint64_t state =
-        (table->starts[symbol + 1] - start) * (stream->state >> PRECISION) + (slot - start);
+        (chosen->starts[symbol + 1] - start) * (stream->state >> PRECISION) + (slot - start);
     if (state < STATE_FLOOR) {
         uint16_t word = 0;
         if (stream->words_read < stream->word_count)

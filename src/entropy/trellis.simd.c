@@ -7,8 +7,8 @@ enum { ZERO_CHOSEN = TRELLIS_STATES }; /* two bits of a decision, after one for 
 /* Under this many steps, nothing but 0 ever pays. */
 static const float NEGLIGIBLE = 0.9f;
 
-/* A model of the tables that the entropy coder will choose, fitted to photos. Odds grow as the
- * square of the expected magnitude up to STEEP_UNTIL, and in proportion from there. */
+/* A model of the distributions that the entropy coder will choose, fitted to photos. Odds grow as
+ * the square of the expected magnitude up to STEEP_UNTIL, and in proportion from there. */
 static const float STEEP_UNTIL = 3, LEAST_ODDS = 0.002f, ODDS_OF_GOING_ON = 0.39f,
                    HEAVY_TAIL = 0.01f;
 static const struct {
@@ -56,8 +56,9 @@ SIMD_INLINE int_vector candidate(float_vector magnitude, int_vector remainder)
     return least + ((remainder - least) & 3);
 }
 
-/* The cost of the best value for each kind of state and each parity. The bits follow the tables'
- * family: odds of not being 0, then odds of going on. Returns where 0 beat the nearest value. */
+/* The cost of the best value for each kind of state and each parity. The bits follow the
+ * distributions' family: odds of not being 0, then odds of going on. Returns where 0 beat the
+ * nearest value. */
 SIMD_INLINE int_vector price_branches(float_vector magnitude, float_vector expected, float lambda,
                                       float_vector prices[2][2])
 {

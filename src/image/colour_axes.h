@@ -14,14 +14,25 @@ typedef struct {
     int offsets[SVDIMG_MAX_CHANNELS];
 } colour_axes;
 
-/* Row y of every plane, times the scale. The axes must be independent. */
-SIMD_DECLARE(void, pixels_to_planes,
-             (const svdimg_image *image, size_t y, const colour_axes *colour, float scale,
-              float *const *planes));
+/* How much of plane p goes into channel c. */
+static inline float axis_weight(const colour_axes *colour, int p, int c)
+{
+    return colour->rotated ? (float)colour->axes[p][c] / AXIS_UNIT : (float)(p == c);
+}
 
-/* One row of every channel, rounded and clamped. `shape` gives the width, channels and depth. */
-SIMD_DECLARE(void, planes_to_pixels,
-             (const svdimg_image *shape, const colour_axes *colour, float *const *planes,
-              void *const *channels));
+/* A picture, seen as planes. The axes must be independent. */
+typedef struct {
+    const svdimg_image *image;
+    colour_axes colour;
+} picture_planes;
+
+/* For a plane_source and a plane_visitor whose `self` is a picture_planes. */
+SIMD_DECLARE(void, read_picture_row, (const void *picture, size_t y, float *const *planes));
+SIMD_DECLARE(void, write_picture_row, (void *picture, size_t y, float *const *planes));
+
+/* Channel c of `count` pixels from column x on, rounded and clamped. */
+SIMD_DECLARE(void, planes_to_channel,
+             (const picture_planes *picture, float *const *planes, size_t x, size_t count, int c,
+              void *samples));
 
 #endif

@@ -4,7 +4,7 @@
 #include "image/rows.h"
 
 /* By cofactors. */
-static void invert_axes(const colour_axes *colour, float scale, float inverse[3][3])
+static void invert_axes(const colour_axes *colour, float inverse[3][3])
 {
     const int(*axes)[3] = colour->axes;
     int cofactors[3][3], determinant = 0;
@@ -16,26 +16,16 @@ static void invert_axes(const colour_axes *colour, float scale, float inverse[3]
         determinant += axes[0][c] * cofactors[0][c];
     for (int p = 0; p < 3; p++)
         for (int c = 0; c < 3; c++)
-            inverse[p][c] = (float)((double)scale * AXIS_UNIT * cofactors[p][c] / determinant);
+            inverse[p][c] = (float)((double)AXIS_UNIT * cofactors[p][c] / determinant);
 }
 
 SIMD_INLINE void forward_row(const svdimg_image *image, int depth, size_t y,
-                             const colour_axes *colour, float scale, float *const *planes)
+                             const colour_axes *colour, float *const *planes)
 {
     size_t width = image->width;
-    if (!colour->rotated) {
-        for (int c = 0; c < image->channels; c++) {
-            const void *restrict row = plane_row(image, image->planes[c], y);
-            float *restrict plane = planes[c];
-            int offset = colour->offsets[c];
-            for (size_t x = 0; x < width; x++)
-                plane[x] = (float)(sample_at(row, depth, x) - offset) * scale;
-        }
-        return;
-    }
     float inverse[3][3], offsets[3], *to[3];
     const void *rows[3];
-    invert_axes(colour, scale, inverse);
+    invert_axes(colour, inverse);
     for (int c = 0; c < 3; c++) {
         rows[c] = plane_row(image, image->planes[c], y);
         offsets[c] = (float)colour->offsets[c];
@@ -52,38 +42,55 @@ SIMD_INLINE void forward_row(const svdimg_image *image, int depth, size_t y,
     }
 }
 
-void SIMD_NAME(pixels_to_planes)(const svdimg_image *image, size_t y, const colour_axes *colour,
-                                 float scale, float *const *planes)
+void SIMD_NAME(read_picture_row)(const void *picture, size_t y, float *const *planes)
 {
-    if (image->depth == 16)
-        forward_row(image, 16, y, colour, scale, planes);
+    const svdimg_image *image = ((const picture_planes *)picture)->image;
+    const colour_axes *colour = &((const picture_planes *)picture)->colour;
+    if (!colour->rotated)
+        for (int c = 0; c < image->channels; c++) {
+            SIMD_NAME(samples_to_floats)
+            (plane_row(image, image->planes[c], y), image->width, image->depth,
+             (float)colour->offsets[c], planes[c]);
+        }
+    else if (image->depth == 16)
+        forward_row(image, 16, y, colour, planes);
     else
-        forward_row(image, 8, y, colour, scale, planes);
+        forward_row(image, 8, y, colour, planes);
 }
 
-SIMD_INLINE void inverse_row(size_t width, int depth, const colour_axes *colour,
-                             float *const *planes, int c, void *restrict channel)
+SIMD_INLINE void inverse_run(const colour_axes *colour, int depth, float *const *planes,
+                             size_t start, size_t count, int c, void *restrict samples)
 {
-    const float *restrict first = planes[0], *restrict second = planes[1],
-                          *restrict third = planes[2];
+    const float *restrict first = planes[0] + start, *restrict second = planes[1] + start,
+                          *restrict third = planes[2] + start;
     float weights[3], shift = (float)colour->offsets[c] + 0.5f;
     for (int p = 0; p < 3; p++)
-        weights[p] = (float)colour->axes[p][c] / AXIS_UNIT;
-    for (size_t x = 0; x < width; x++) {
+        weights[p] = axis_weight(colour, p, c);
+    for (size_t x = 0; x < count; x++) {
         float value = weights[0] * first[x] + weights[1] * second[x] + weights[2] * third[x];
-        sample_set(channel, depth, x, sample_from_float(value + shift, depth));
+        sample_set(samples, depth, x, sample_from_float(value + shift, depth));
     }
 }
 
-void SIMD_NAME(planes_to_pixels)(const svdimg_image *shape, const colour_axes *colour,
-                                 float *const *planes, void *const *channels)
+void SIMD_NAME(planes_to_channel)(const picture_planes *picture, float *const *planes, size_t x,
+                                  size_t count, int c, void *samples)
 {
-    for (int c = 0; c < shape->channels; c++)
-        if (!colour->rotated) {
-            SIMD_NAME(floats_to_samples)
-            (planes[c], shape->width, shape->depth, (float)colour->offsets[c], channels[c]);
-        } else if (shape->depth == 16)
-            inverse_row(shape->width, 16, colour, planes, c, channels[c]);
-        else
-            inverse_row(shape->width, 8, colour, planes, c, channels[c]);
+    const colour_axes *colour = &picture->colour;
+    int depth = picture->image->depth;
+    if (!colour->rotated)
+        SIMD_NAME(floats_to_samples)
+        (planes[c] + x, count, depth, (float)colour->offsets[c], samples);
+    else if (depth == 16)
+        inverse_run(colour, 16, planes, x, count, c, samples);
+    else
+        inverse_run(colour, 8, planes, x, count, c, samples);
+}
+
+void SIMD_NAME(write_picture_row)(void *picture, size_t y, float *const *planes)
+{
+    const svdimg_image *image = ((const picture_planes *)picture)->image;
+    for (int c = 0; c < image->channels; c++) {
+        void *row = plane_row(image, image->planes[c], y);
+        SIMD_NAME(planes_to_channel)(picture, planes, 0, image->width, c, row);
+    }
 }

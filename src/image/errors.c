@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { BAND_SAMPLES = 1 << 18 };
+enum { RUN_SAMPLES = 1 << 18 };
 
 static double relative_error(double squared_error, double energy)
 {
@@ -44,12 +44,12 @@ static const void *samples_from(const svdimg_image *image, size_t channel, size_
            start * sample_bytes(image->depth);
 }
 
-static svdimg_status measure_band(void *argument, size_t index, void *scratch)
+static svdimg_status measure_run(void *argument, size_t index, void *scratch)
 {
     distance_job *job = argument;
     const svdimg_image *a = job->a, *b = job->b;
-    size_t start = index * BAND_SAMPLES;
-    size_t count = min_size(BAND_SAMPLES, a->width * a->height - start);
+    size_t start = index * RUN_SAMPLES;
+    size_t count = min_size(RUN_SAMPLES, a->width * a->height - start);
     for (size_t c = 0; c < (size_t)(b && b->channels > a->channels ? b : a)->channels; c++) {
         const void *ours = samples_from(a, c, start),
                    *theirs = b ? samples_from(b, c, start) : NULL;
@@ -68,8 +68,8 @@ svdimg_status image_distances(svdimg_context *context, const svdimg_image *a, co
 {
     distance_job job =
         b && b->depth > a->depth ? (distance_job){.a = b, .b = a} : (distance_job){.a = a, .b = b};
-    TRY(parallel_for(context, divide_up(a->width * a->height, BAND_SAMPLES),
-                     b && b->depth != a->depth ? BAND_SAMPLES * sizeof(uint16_t) : 0, measure_band,
+    TRY(parallel_for(context, divide_up(a->width * a->height, RUN_SAMPLES),
+                     b && b->depth != a->depth ? RUN_SAMPLES * sizeof(uint16_t) : 0, measure_run,
                      &job));
     double peak = sample_peak(job.a->depth);
     for (int c = 0; c < SVDIMG_MAX_CHANNELS; c++)

@@ -1,7 +1,7 @@
 #include "image/rows.h"
 
 #include "base/sizes.h"
-#include "image/image.h"
+#include "image/sample.h"
 
 /* Inlined with a constant depth and count of planes, these loops become vector shuffles. */
 SIMD_INLINE void move_samples(void *restrict interleaved, size_t width, int depth, size_t planes,

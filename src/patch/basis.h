@@ -1,13 +1,13 @@
 /* A plane's eigenpatches, as the plane rotations that lead to them from the cosine patterns. They
  * are sparse that way, and orthonormal however coarsely they are stored. docs/format.md, "The
- * basis". */
+ * basis". The encoder leaves the cosines unturned. */
 #ifndef SVDIMG_PATCH_BASIS_H
 #define SVDIMG_PATCH_BASIS_H
 
 #include "patch/tiling.h"
 
 enum {
-    /* Layers 1 to BASIS_LAYERS may turn. Beyond them too few scores survive to pay for it. */
+    /* Layers 1 to BASIS_LAYERS may turn. */
     BASIS_DIAGONALS = 8,
     BASIS_LAYERS = BASIS_DIAGONALS * (BASIS_DIAGONALS + 1) / 2 - 1,
     MAX_TURNS = BASIS_LAYERS * (BASIS_LAYERS - 1) / 2,
@@ -24,19 +24,9 @@ typedef struct {
     basis_turn turns[MAX_TURNS]; /* in order of their first layer, then their second */
 } patch_basis;
 
-static inline void turn_angle(basis_turn turn, float *cosine, float *sine)
-{
-    int unit_squared = TANGENT_UNIT * TANGENT_UNIT, squared = turn.tangent * turn.tangent;
-    *cosine = (float)(unit_squared - squared) / (float)(unit_squared + squared);
-    *sine = (float)(2 * TANGENT_UNIT * turn.tangent) / (float)(unit_squared + squared);
-}
-
-/* From cosine coefficients to scores, in place. Layer k starts at layers[k * stride]. */
-SIMD_DECLARE(void, coefficients_to_scores,
-             (const patch_basis *basis, float *layers, size_t lanes, size_t stride));
-
-/* And back. Only the first `reach` diagonals are set; returns how many are set afterwards. */
+/* From scores to cosine coefficients, in place. Only the first `reach` diagonals are set; returns
+ * how many are set afterwards. */
 SIMD_DECLARE(size_t, scores_to_coefficients,
-             (const patch_basis *basis, const patch_grid *grid, float *layers, size_t reach));
+             (const patch_basis *basis, const patch_tiling *tiling, float *layers, size_t reach));
 
 #endif

@@ -1,16 +1,27 @@
-/* The patch layout's planes before the post-filter, a band of cell rows at a time. */
+/* The patch layout's planes before the post-filter, a strip at a time. */
 #ifndef SVDIMG_PATCH_CELLS_H
 #define SVDIMG_PATCH_CELLS_H
 
-#include "patch/syntax.h"
+#include "patch/factors.h"
+#include "patch/lapped.h"
+
+typedef struct {
+    const patch_factors *factors;
+    float step;
+    float *layers, *transform_scratch;
+    struct plane_walk {
+        float *lines[2]; /* by parity of the patch row */
+        patch_lines newest;
+        float *pixels; /* the rows that the filter looks back at, then the newest row of cells */
+    } planes[MAX_PLANES];
+} cell_walk;
+
+cell_walk cell_walk_start(carver *block, const patch_factors *factors);
 
 typedef void row_visitor(void *visitor, size_t y, const filter_input *input);
 
-size_t cells_scratch_bytes(const patch_factors *factors);
-
 /* Visits the pixel rows that cell rows `first` up to `end` complete. There is one more row of cells
  * than of patches, and together they complete every row once. */
-void walk_cells(const patch_factors *factors, const svdimg_image *shape, size_t first, size_t end,
-                void *scratch, row_visitor *visit, void *visitor);
+void walk_cells(cell_walk *walk, size_t first, size_t end, row_visitor *visit, void *visitor);
 
 #endif

@@ -4,49 +4,52 @@
 #include "base/parallel.h"
 #include "patch/cells.h"
 
-/* Each band decodes two rows of patches that its neighbour decodes too, so bands are tall. */
-enum { BAND_PIXELS = 512 };
+/* Each strip decodes two rows of patches that its neighbour decodes too, so strips are tall. */
+enum { STRIP_PIXELS = 512 };
 
 typedef struct {
     const patch_factors *factors;
-    row_sink *sink;
-    size_t band_cells;
+    plane_visitor visitor;
+    size_t strip_cells;
 } render_job;
 
 typedef struct {
     const render_job *job;
-    float *filtered[SVDIMG_MAX_CHANNELS];
-    void *sink_scratch;
-} row_finisher;
+    cell_walk cells;
+    float *filtered[MAX_PLANES];
+} strip_work;
 
-static void finish_row(void *visitor, size_t y, const filter_input *input)
+static strip_work start_strip(carver *block, const render_job *job)
 {
-    const row_finisher *finisher = visitor;
-    SIMD_CALL(post_filter_row)(&finisher->job->factors->filter, input, finisher->filtered);
-    sink_row(finisher->job->sink, y, finisher->filtered, finisher->sink_scratch);
+    strip_work work = {job, .cells = cell_walk_start(block, job->factors)};
+    for (size_t p = 0; p < job->factors->shape.count; p++)
+        work.filtered[p] = carve(block, job->factors->tiling.pixel_stride, sizeof(float));
+    return work;
 }
 
-static svdimg_status render_band(void *argument, size_t index, void *scratch)
+static void finish_row(void *argument, size_t y, const filter_input *input)
+{
+    const strip_work *work = argument;
+    SIMD_CALL(post_filter_row)(&work->job->factors->filter, input, work->filtered);
+    work->job->visitor.take_row(work->job->visitor.self, y, work->filtered);
+}
+
+static svdimg_status render_strip(void *argument, size_t index, void *scratch)
 {
     const render_job *job = argument;
-    const patch_grid *grid = &job->factors->grid;
-    float *rows = (float *)((char *)scratch + cells_scratch_bytes(job->factors));
-    size_t stride = grid->pixel_stride, first = index * job->band_cells;
-    row_finisher finisher = {job, {rows, rows + stride, rows + 2 * stride}, rows + 3 * stride};
-    walk_cells(job->factors, &job->sink->header->shape, first,
-               min_size(first + job->band_cells, grid->rows + 1), scratch, finish_row, &finisher);
+    strip_work work = start_strip(CARVER(scratch), job);
+    size_t first = index * job->strip_cells, cell_rows = job->factors->tiling.rows + 1;
+    walk_cells(&work.cells, first, min_size(first + job->strip_cells, cell_rows), finish_row,
+               &work);
     return SVDIMG_OK;
 }
 
-svdimg_status patches_render(svdimg_context *context, const patch_factors *factors, row_sink *sink)
+svdimg_status patches_render(svdimg_context *context, const patch_factors *factors,
+                             plane_visitor visitor)
 {
-    const patch_grid *grid = &factors->grid;
-    size_t cell_rows = grid->rows + 1;
-    size_t bands =
-        round_up(divide_up(cell_rows * grid->side, BAND_PIXELS), (size_t)context->settings.threads);
-    render_job job = {factors, sink, divide_up(cell_rows, bands)};
-    size_t row_bytes = SVDIMG_MAX_CHANNELS * grid->pixel_stride * sizeof(float);
-    return parallel_for(context, divide_up(cell_rows, job.band_cells),
-                        cells_scratch_bytes(factors) + row_bytes + sink_scratch_bytes(sink),
-                        render_band, &job);
+    size_t cell_rows = factors->tiling.rows + 1, threads = (size_t)context->settings.threads;
+    size_t strips = round_up(divide_up(cell_rows * factors->tiling.side, STRIP_PIXELS), threads);
+    render_job job = {factors, visitor, divide_up(cell_rows, strips)};
+    return parallel_for(context, divide_up(cell_rows, job.strip_cells),
+                        CARVED_BYTES(start_strip, &job), render_strip, &job);
 }

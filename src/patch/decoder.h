@@ -1,10 +1,10 @@
-/* The patch layout, from integers to pixels. */
+/* The patch layout, from integers to planes. */
 #ifndef SVDIMG_PATCH_DECODER_H
 #define SVDIMG_PATCH_DECODER_H
 
-#include "container/sink.h"
-#include "patch/syntax.h"
+#include "patch/factors.h"
 
-svdimg_status patches_render(svdimg_context *context, const patch_factors *factors, row_sink *sink);
+svdimg_status patches_render(svdimg_context *context, const patch_factors *factors,
+                             plane_visitor visitor);
 
 #endif

@@ -1,7 +1,6 @@
 #include "patch/filter_fit.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "kernels/geometric.h"
 #include "patch/cells.h"
@@ -11,28 +10,29 @@
 /* The last row of a system is the error that the terms should explain. */
 enum { SYSTEM = FILTER_TERMS + 1, DESCENT_SWEEPS = 200, RIDGE_BITS = 30 };
 
-/* The sample: runs of pixels from a few bands. */
-enum { RUN = 256, RUN_SPACING = 3, BAND_PIXELS = 16, MAX_BANDS = 8 };
+/* The sample: runs of pixels from a few strips. */
+enum { RUN = 256, RUN_SPACING = 3, STRIP_PIXELS = 16, MAX_STRIPS = 8 };
 
 /* The share of the error that filtering a plane must remove. */
 static const double WORTH_THE_TIME = 0.004;
 
 typedef struct {
-    double products[SVDIMG_MAX_CHANNELS][SYSTEM][SYSTEM]; /* lower triangles */
+    double products[MAX_PLANES][SYSTEM][SYSTEM]; /* lower triangles */
     size_t pixels;
 } normal_equations;
 
 typedef struct {
-    const encoding *job;
+    const plane_source *source;
     const patch_factors *factors;
-    size_t bands;
-    normal_equations *equations; /* for each band */
+    size_t strips;
+    normal_equations *equations; /* for each strip */
 } fit_job;
 
 typedef struct {
-    const encoding *job;
+    const plane_source *planes;
+    cell_walk cells;
     normal_equations *equations;
-    float *source[SVDIMG_MAX_CHANNELS], *terms[SVDIMG_MAX_CHANNELS];
+    float *source[MAX_PLANES], *terms[MAX_PLANES];
 } row_sampler;
 
 static void add_run(const row_sampler *sampler, const filter_input *run, size_t start)
@@ -56,8 +56,7 @@ static void add_run(const row_sampler *sampler, const filter_input *run, size_t 
 static void sample_row(void *visitor, size_t y, const filter_input *input)
 {
     const row_sampler *sampler = visitor;
-    SIMD_CALL(pixels_to_planes)
-    (sampler->job->image, y, &sampler->job->header.colour, 1, sampler->source);
+    sampler->planes->read_row(sampler->planes->self, y, sampler->source);
     size_t runs = divide_up(input->width, RUN), spacing = min_size(runs, RUN_SPACING);
     for (size_t start = y % spacing * RUN; start < input->width; start += spacing * RUN) {
         filter_input run = *input;
@@ -68,25 +67,25 @@ static void sample_row(void *visitor, size_t y, const filter_input *input)
     }
 }
 
-static size_t sampler_floats(const patch_factors *factors)
+static row_sampler start_sampler(carver *block, const fit_job *fit, size_t strip)
 {
-    return factors->grid.pixel_stride + (size_t)SYSTEM * RUN;
+    row_sampler sampler = {fit->source, cell_walk_start(block, fit->factors),
+                           .equations = &fit->equations[strip]};
+    for (size_t p = 0; p < fit->factors->shape.count; p++) {
+        sampler.source[p] = carve(block, fit->factors->tiling.pixel_stride, sizeof(float));
+        sampler.terms[p] = carve(block, SYSTEM, RUN * sizeof(float));
+    }
+    return sampler;
 }
 
-static svdimg_status sample_band(void *argument, size_t band, void *scratch)
+static svdimg_status sample_strip(void *argument, size_t strip, void *scratch)
 {
     const fit_job *fit = argument;
-    const patch_grid *grid = &fit->factors->grid;
-    row_sampler sampler = {.job = fit->job, .equations = &fit->equations[band]};
-    float *memory = (float *)((char *)scratch + cells_scratch_bytes(fit->factors));
-    for (size_t p = 0; p < fit->factors->planes; p++, memory += sampler_floats(fit->factors)) {
-        sampler.source[p] = memory;
-        sampler.terms[p] = memory + grid->pixel_stride;
-    }
-    size_t first = (2 * band + 1) * grid->rows / (2 * fit->bands);
-    walk_cells(fit->factors, fit->job->image, first,
-               min_size(first + divide_up(BAND_PIXELS, grid->side), grid->rows + 1), scratch,
-               sample_row, &sampler);
+    const patch_tiling *tiling = &fit->factors->tiling;
+    row_sampler sampler = start_sampler(CARVER(scratch), fit, strip);
+    size_t first = (2 * strip + 1) * tiling->rows / (2 * fit->strips);
+    size_t end = min_size(first + divide_up(STRIP_PIXELS, tiling->side), tiling->rows + 1);
+    walk_cells(&sampler.cells, first, end, sample_row, &sampler);
     return SVDIMG_OK;
 }
 
@@ -124,17 +123,17 @@ static double solve_weights(double products[SYSTEM][SYSTEM], size_t count, doubl
 static void choose_weights(const fit_job *fit, double bit_worth, post_filter *filter)
 {
     normal_equations *total = fit->equations;
-    for (size_t band = 1; band < fit->bands; band++) {
-        cblas_daxpy(sizeof total->products / sizeof(double), 1, fit->equations[band].products[0][0],
-                    1, total->products[0][0], 1);
-        total->pixels += fit->equations[band].pixels;
+    for (size_t strip = 1; strip < fit->strips; strip++) {
+        cblas_daxpy(sizeof total->products / sizeof(double), 1,
+                    fit->equations[strip].products[0][0], 1, total->products[0][0], 1);
+        total->pixels += fit->equations[strip].pixels;
     }
     double share =
-        (double)total->pixels / (double)(fit->job->image->width * fit->job->image->height);
+        (double)total->pixels / (double)(fit->source->shape.width * fit->source->shape.height);
     double error = 0;
-    for (size_t p = 0; p < fit->factors->planes; p++)
+    for (size_t p = 0; p < fit->factors->shape.count; p++)
         error += total->products[p][filter_terms(p)][filter_terms(p)];
-    for (size_t p = 0; p < fit->factors->planes; p++) {
+    for (size_t p = 0; p < fit->factors->shape.count; p++) {
         int32_t *weights = filter->weights[p];
         double removed = solve_weights(total->products[p], filter_terms(p), RIDGE_BITS * bit_worth,
                                        weights),
@@ -146,15 +145,15 @@ static void choose_weights(const fit_job *fit, double bit_worth, post_filter *fi
     }
 }
 
-svdimg_status fit_filter(const encoding *job, patch_factors *factors, double lambda)
+svdimg_status fit_filter(svdimg_context *context, const plane_source *source,
+                         patch_factors *factors, double lambda)
 {
-    fit_job fit = {job, factors,
-                   min_size(MAX_BANDS, divide_up(job->image->height, 2 * BAND_PIXELS)), NULL};
-    if (!(fit.equations = allocate_zeroed(fit.bands, sizeof *fit.equations)))
-        return FAIL_MEMORY(job->context);
-    size_t scratch_bytes =
-        cells_scratch_bytes(factors) + factors->planes * sampler_floats(factors) * sizeof(float);
-    svdimg_status status = parallel_for(job->context, fit.bands, scratch_bytes, sample_band, &fit);
+    fit_job fit = {source, factors,
+                   min_size(MAX_STRIPS, divide_up(source->shape.height, 2 * STRIP_PIXELS)), NULL};
+    if (!(fit.equations = allocate_zeroed(fit.strips, sizeof *fit.equations)))
+        return FAIL_MEMORY(context);
+    svdimg_status status =
+        parallel_for(context, fit.strips, CARVED_BYTES(start_sampler, &fit, 0), sample_strip, &fit);
     if (status == SVDIMG_OK)
         choose_weights(&fit, lambda * pow(geometric_value(factors->step_code, STEP_BITS), 2),
                        &factors->filter);

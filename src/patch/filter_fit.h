@@ -2,10 +2,10 @@
 #ifndef SVDIMG_PATCH_FILTER_FIT_H
 #define SVDIMG_PATCH_FILTER_FIT_H
 
-#include "codec/encoding.h"
-#include "patch/syntax.h"
+#include "patch/factors.h"
 
 /* For the scores as they stand. Lambda is the worth of a bit, in squared steps. */
-svdimg_status fit_filter(const encoding *job, patch_factors *factors, double lambda);
+svdimg_status fit_filter(svdimg_context *context, const plane_source *source,
+                         patch_factors *factors, double lambda);
 
 #endif

@@ -7,24 +7,24 @@
 #include "patch/tiling.h"
 
 /* Must be zeroed before its first use. */
-static inline size_t lapped_scratch_floats(const patch_grid *grid)
+static inline size_t lapped_scratch_floats(const patch_tiling *tiling)
 {
-    return 2 * (grid->side + 1) * grid->stride;
+    return 2 * (tiling->side + 1) * tiling->stride;
 }
 
 /* From the rows of cells above and below a row of patches, its first `count` lines. */
 SIMD_DECLARE(void, analyse_down,
-             (const patch_grid *grid, const float *above, const float *below, size_t count,
+             (const patch_tiling *tiling, const float *above, const float *below, size_t count,
               float *lines));
 
 /* The layers whose two frequencies are under `count`, padded with zeros. */
 SIMD_DECLARE(void, analyse_across,
-             (const patch_grid *grid, const float *lines, size_t count, float *layers,
+             (const patch_tiling *tiling, const float *lines, size_t count, float *layers,
               float *scratch));
 
 /* From the layers on the first `reach` diagonals, the first min(reach, side) lines. */
 SIMD_DECLARE(void, synthesise_across,
-             (const patch_grid *grid, const float *layers, size_t reach, float *lines,
+             (const patch_tiling *tiling, const float *layers, size_t reach, float *lines,
               float *scratch));
 
 typedef struct {
@@ -35,6 +35,6 @@ typedef struct {
 
 /* The row of cells between two rows of patches. */
 SIMD_DECLARE(void, synthesise_down,
-             (const patch_grid *grid, patch_lines above, patch_lines below, float *cells));
+             (const patch_tiling *tiling, patch_lines above, patch_lines below, float *cells));
 
 #endif

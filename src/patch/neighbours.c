@@ -1,31 +1,25 @@
 #include "patch/neighbours.h"
 
-enum { SINGLE_ROWS = 8, SETS_PER_PLANE = 3 };
-
-size_t neighbours_bytes(const patch_factors *factors)
+score_neighbours neighbours_start(carver *block, const patch_factors *factors)
 {
-    size_t rows = SINGLE_ROWS + SETS_PER_PLANE * factors->planes * layer_count(&factors->grid);
-    return rows * factors->grid.stride * sizeof(int32_t);
-}
-
-score_neighbours neighbours_start(const patch_factors *factors, void *scratch)
-{
-    size_t stride = factors->grid.stride, set = layer_count(&factors->grid) * stride;
-    int32_t *rows = memset(scratch, 0, SINGLE_ROWS * stride * sizeof *rows);
-    score_neighbours around = {.factors = factors,
-                               .first_row = true,
-                               .zeros = rows + stride,
-                               .slopes = {rows + 2 * stride, rows + 3 * stride},
-                               .recent = rows + 4 * stride,
-                               .expected = rows + 5 * stride,
-                               .inside = rows + 6 * stride,
-                               .states = (uint8_t *)(rows + 7 * stride)};
-    memset(around.inside, 0xff, factors->grid.columns * sizeof *rows);
-    rows += SINGLE_ROWS * stride;
-    for (size_t p = 0; p < factors->planes; p++, rows += SETS_PER_PLANE * set)
-        around.planes[p] =
-            (struct plane_neighbours){{rows, 0}, {rows + set, 0}, {rows + 2 * set, 0}};
-    around.model = (row_model){
-        .count = factors->grid.columns, .expected = around.expected, .states = around.states};
+    const patch_tiling *tiling = &factors->tiling;
+    score_neighbours around = {.factors = factors, .first_row = true};
+    carve_zeroed(block, 1, sizeof(int32_t[SIMD_MAX_LANES])); /* left of the first row */
+    int32_t **rows[] = {&around.zeros,  &around.slopes[0], &around.slopes[1],
+                        &around.recent, &around.expected,  &around.inside};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        *rows[i] = carve_zeroed(block, tiling->stride, sizeof(int32_t));
+    if (around.inside)
+        memset(around.inside, 0xff, tiling->columns * sizeof(int32_t));
+    around.states = carve_zeroed(block, tiling->stride, sizeof(int32_t));
+    size_t entries = layer_count(tiling) * tiling->stride;
+    for (size_t p = 0; p < factors->shape.count; p++) {
+        around.planes[p].current.layers = carve(block, entries, sizeof(int32_t));
+        around.planes[p].above.layers = carve(block, entries, sizeof(int32_t));
+        around.planes[p].trend.layers = carve(block, entries, sizeof(int32_t));
+    }
+    around.spare = carve(block, tiling->stride, sizeof(int32_t));
+    around.model =
+        (row_model){.count = tiling->columns, .expected = around.expected, .states = around.states};
     return around;
 }

@@ -4,7 +4,7 @@
 #ifndef SVDIMG_PATCH_NEIGHBOURS_H
 #define SVDIMG_PATCH_NEIGHBOURS_H
 
-#include "patch/syntax.h"
+#include "patch/factors.h"
 
 /* Magnitudes by layer. Those from `count` on are 0, and are not stored. */
 typedef struct {
@@ -20,16 +20,15 @@ typedef struct {
     struct plane_neighbours {
         magnitude_rows current, above;
         magnitude_rows trend; /* a running mean over the rows above, times 16 */
-    } planes[SVDIMG_MAX_CHANNELS];
+    } planes[MAX_PLANES];
     int32_t *zeros, *slopes[2], *recent, *expected;
     int32_t *inside; /* all ones for each patch, and 0 in the padding */
+    int32_t *spare;  /* a row for the caller */
     uint8_t *states;
     row_model model; /* as of the last expect_layer() */
 } score_neighbours;
 
-size_t neighbours_bytes(const patch_factors *factors);
-
-score_neighbours neighbours_start(const patch_factors *factors, void *scratch);
+score_neighbours neighbours_start(carver *block, const patch_factors *factors);
 
 /* Planes go in order within a row. */
 SIMD_DECLARE(void, begin_plane, (score_neighbours * around, size_t row, size_t plane));

@@ -42,9 +42,10 @@ SIMD_INLINE int_vector beside(const int32_t *row, ptrdiff_t x)
 SIMD_INLINE const int32_t *row_of(const score_neighbours *around, magnitude_rows set, size_t across,
                                   size_t down)
 {
-    const patch_grid *grid = &around->factors->grid;
-    size_t layer = across < grid->side && down < grid->side ? grid->layer_at[down][across] : 0;
-    return layer > 0 && layer < set.count ? set.layers + layer * grid->stride : around->zeros;
+    const patch_tiling *tiling = &around->factors->tiling;
+    size_t layer =
+        across < tiling->side && down < tiling->side ? tiling->layer_at[down][across] : 0;
+    return layer > 0 && layer < set.count ? set.layers + layer * tiling->stride : around->zeros;
 }
 
 /* In a patch's own layers, the means count by how fast they change. */
@@ -64,10 +65,10 @@ SIMD_INLINE int32_t slope_between(float before, float after)
 void SIMD_NAME(begin_plane)(score_neighbours *around, size_t row, size_t plane)
 {
     const patch_factors *factors = around->factors;
-    size_t columns = factors->grid.columns, last = columns - 1;
+    size_t columns = factors->tiling.columns, last = columns - 1;
     const float *means = mean_row(factors, plane, row),
                 *up = mean_row(factors, plane, row - (row > 0));
-    const float *down = mean_row(factors, plane, row + (row + 1 < factors->grid.rows));
+    const float *down = mean_row(factors, plane, row + (row + 1 < factors->tiling.rows));
     int32_t *restrict horizontal = around->slopes[0], *restrict vertical = around->slopes[1];
     for (size_t x = 0; x < columns; x++)
         vertical[x] = slope_between(up[x], down[x]);
@@ -75,8 +76,8 @@ void SIMD_NAME(begin_plane)(score_neighbours *around, size_t row, size_t plane)
         horizontal[x] = slope_between(means[x - 1], means[x + 1]);
     horizontal[0] = slope_between(means[0], means[last > 0]);
     horizontal[last] = slope_between(means[last - (last > 0)], means[last]);
-    memset(around->recent, 0, factors->grid.lanes * sizeof *around->recent);
-    memset(around->states, 0, factors->grid.lanes);
+    memset(around->recent, 0, factors->tiling.lanes * sizeof *around->recent);
+    memset(around->states, 0, factors->tiling.lanes);
     around->plane = plane;
     around->planes[plane].current.count = 0;
 }
@@ -105,9 +106,9 @@ SIMD_INLINE int_vector both(row_pair pair, ptrdiff_t x)
 
 void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
 {
-    const patch_grid *grid = &around->factors->grid;
+    const patch_tiling *tiling = &around->factors->tiling;
     const struct plane_neighbours *planes = around->planes, *own = &planes[around->plane];
-    size_t u = grid->frequencies[layer].across, v = grid->frequencies[layer].down;
+    size_t u = tiling->frequencies[layer].across, v = tiling->frequencies[layer].down;
     const score_weights w = WEIGHTS[around->plane > 0][v == 0 ? 0 : u == 0 ? 1 : 2];
 
     const int32_t *above = row_of(around, own->above, u, v),
@@ -119,7 +120,7 @@ void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
     const int32_t *corner = row_of(around, own->current, u - 1, v - 1),
                   *sibling = row_of(around, own->current, u + 1, v - 1);
     const int32_t *before =
-        layer > 1 ? own->current.layers + (layer - 1) * grid->stride : around->zeros;
+        layer > 1 ? own->current.layers + (layer - 1) * tiling->stride : around->zeros;
     const int32_t *first =
         around->plane > 0 ? row_of(around, planes[0].current, u, v) : around->zeros;
     const int32_t *second =
@@ -128,7 +129,7 @@ void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
     const int32_t *inside = around->inside;
     bool first_row = around->first_row;
 
-    for (ptrdiff_t x = 0, lanes = (ptrdiff_t)grid->lanes; x < lanes; x += SIMD_LANES) {
+    for (ptrdiff_t x = 0, lanes = (ptrdiff_t)tiling->lanes; x < lanes; x += SIMD_LANES) {
         int_vector mean = at(recent, x);
         mean += 2 * at(before, x) - ((mean + 7) >> 3);
         put(recent, x, mean);
@@ -148,19 +149,19 @@ void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
 }
 
 /* Its neighbours read a little past both ends of a row. */
-SIMD_INLINE int32_t *bordered_row(const patch_grid *grid, magnitude_rows set, size_t layer)
+SIMD_INLINE int32_t *bordered_row(const patch_tiling *tiling, magnitude_rows set, size_t layer)
 {
-    int32_t *row = set.layers + layer * grid->stride;
-    row[-1] = row[grid->lanes] = 0;
+    int32_t *row = set.layers + layer * tiling->stride;
+    row[-1] = row[tiling->lanes] = 0;
     return row;
 }
 
 void SIMD_NAME(note_layer)(score_neighbours *around, size_t layer, const int32_t *restrict values)
 {
-    const patch_grid *grid = &around->factors->grid;
+    const patch_tiling *tiling = &around->factors->tiling;
     magnitude_rows *current = &around->planes[around->plane].current;
-    int32_t *restrict magnitudes = bordered_row(grid, *current, layer);
-    for (size_t start = 0, lanes = grid->lanes; start < lanes; start += SIMD_MAX_LANES)
+    int32_t *restrict magnitudes = bordered_row(tiling, *current, layer);
+    for (size_t start = 0, lanes = tiling->lanes; start < lanes; start += SIMD_MAX_LANES)
 #pragma omp simd
         for (size_t x = start; x < start + SIMD_MAX_LANES; x++)
             magnitudes[x] = capped_magnitude(values[x]);
@@ -169,16 +170,16 @@ void SIMD_NAME(note_layer)(score_neighbours *around, size_t layer, const int32_t
 
 void SIMD_NAME(end_row)(score_neighbours *around)
 {
-    const patch_grid *grid = &around->factors->grid;
-    for (size_t p = 0; p < around->factors->planes; p++) {
+    const patch_tiling *tiling = &around->factors->tiling;
+    for (size_t p = 0; p < around->factors->shape.count; p++) {
         struct plane_neighbours *plane = &around->planes[p];
         magnitude_rows newest = plane->current;
         for (size_t layer = 1; layer < max_size(newest.count, plane->trend.count); layer++) {
-            int32_t *trend = plane->trend.layers + layer * grid->stride;
+            int32_t *trend = plane->trend.layers + layer * tiling->stride;
             const int32_t *old = layer < plane->trend.count ? trend : around->zeros;
             const int32_t *row =
-                layer < newest.count ? newest.layers + layer * grid->stride : around->zeros;
-            for (ptrdiff_t x = 0; x < (ptrdiff_t)grid->lanes; x += SIMD_LANES)
+                layer < newest.count ? newest.layers + layer * tiling->stride : around->zeros;
+            for (ptrdiff_t x = 0; x < (ptrdiff_t)tiling->lanes; x += SIMD_LANES)
                 put(trend, x, (at(old, x) * 3 >> 2) + 2 * at(row, x) + beside(row, x));
         }
         plane->trend.count = max_size(newest.count, plane->trend.count);

@@ -6,7 +6,7 @@
 #define SVDIMG_PATCH_POST_FILTER_H
 
 #include "base/simd.h"
-#include "svdimg.h"
+#include "image/planes.h"
 
 enum { FILTER_REACH = 2, FILTER_TAPS = 8, WEIGHT_UNIT = 256, WEIGHT_LIMIT = 4 * WEIGHT_UNIT };
 
@@ -15,7 +15,7 @@ enum { TERM_PLAIN, TERM_DAMPED, TERM_FIRST_PLANE, TERM_KINDS };
 enum { FILTER_TERMS = TERM_KINDS * FILTER_TAPS };
 
 typedef struct {
-    int32_t weights[SVDIMG_MAX_CHANNELS][FILTER_TERMS]; /* by kind, then tap */
+    int32_t weights[MAX_PLANES][FILTER_TERMS]; /* by kind, then tap */
 } post_filter;
 
 static inline size_t filter_terms(size_t plane)
@@ -26,7 +26,7 @@ static inline size_t filter_terms(size_t plane)
 /* One row of every plane, with FILTER_REACH pixels around it, up to a whole vector past its end. */
 typedef struct {
     size_t planes, width, stride;
-    const float *rows[SVDIMG_MAX_CHANNELS];
+    const float *rows[MAX_PLANES];
     float step;
 } filter_input;
 

@@ -40,12 +40,12 @@ SIMD_INLINE void tap_terms(const filter_input *input, size_t planes, size_t x, s
 SIMD_INLINE void filter_planes(const post_filter *filter, const filter_input input, size_t planes,
                                float *const *filtered)
 {
-    float per_level = 1 / (EDGE_STEPS * input.step), weights[SVDIMG_MAX_CHANNELS][FILTER_TERMS];
+    float per_level = 1 / (EDGE_STEPS * input.step), weights[MAX_PLANES][FILTER_TERMS];
     for (size_t p = 0; p < planes; p++)
         for (size_t t = 0; t < FILTER_TERMS; t++)
             weights[p][t] = (float)filter->weights[p][t] / WEIGHT_UNIT;
     for (size_t x = 0; x < input.width; x += SIMD_LANES) {
-        float_vector changes[SVDIMG_MAX_CHANNELS] = {{0}}, terms[SVDIMG_MAX_CHANNELS][TERM_KINDS];
+        float_vector changes[MAX_PLANES] = {{0}}, terms[MAX_PLANES][TERM_KINDS];
 #pragma GCC unroll 8
         for (size_t tap = 0; tap < FILTER_TAPS; tap++) {
             tap_terms(&input, planes, x, tap, per_level, terms);
@@ -84,7 +84,7 @@ void SIMD_NAME(post_filter_terms)(const filter_input *input, float *const *terms
     float per_level = 1 / (EDGE_STEPS * input->step);
     for (size_t tap = 0; tap < FILTER_TAPS; tap++)
         for (size_t x = 0; x < input->width; x += SIMD_LANES) {
-            float_vector found[SVDIMG_MAX_CHANNELS][TERM_KINDS];
+            float_vector found[MAX_PLANES][TERM_KINDS];
             tap_terms(input, input->planes, x, tap, per_level, found);
             for (size_t p = 0; p < input->planes; p++)
                 for (size_t t = tap; t < filter_terms(p); t += FILTER_TAPS)

@@ -2,16 +2,6 @@
 
 #include "patch/neighbours.h"
 
-static size_t scratch_bytes(const patch_factors *factors)
-{
-    return neighbours_bytes(factors) + factors->grid.stride * sizeof(int32_t);
-}
-
-static int32_t *spare_row(const patch_factors *factors, void *scratch)
-{
-    return (int32_t *)((char *)scratch + neighbours_bytes(factors));
-}
-
 static int32_t reach_above(const patch_factors *factors, size_t row, size_t plane)
 {
     return row % factors->stripe_rows ? (int32_t)factors->score_rows[row - 1][plane].reach : 1;
@@ -27,16 +17,16 @@ static svdimg_status write_stripe(void *argument, size_t stripe, stream_writer *
                                   void *scratch)
 {
     const patch_factors *factors = argument;
-    score_neighbours around = neighbours_start(factors, scratch);
-    int32_t *values = spare_row(factors, scratch);
+    score_neighbours around = neighbours_start(CARVER(scratch), factors);
+    int32_t *values = around.spare;
     for (size_t row = stripe * factors->stripe_rows; row < stripe_end(factors, stripe); row++) {
-        for (size_t p = 0; p < factors->planes; p++) {
+        for (size_t p = 0; p < factors->shape.count; p++) {
             size_t reach = factors->score_rows[row][p].reach;
             const uint8_t *stored = stored_scores(factors, p, row);
             write_signed(&stream->bits, (int32_t)reach - reach_above(factors, row, p));
             SIMD_CALL(begin_plane)(&around, row, p);
-            for (size_t layer = 1; layer < factors->grid.first_layer[reach]; layer++) {
-                stored = SIMD_CALL(load_layer)(stored, factors->grid.lanes, values);
+            for (size_t layer = 1; layer < factors->tiling.first_layer[reach]; layer++) {
+                stored = SIMD_CALL(load_layer)(stored, factors->tiling.lanes, values);
                 SIMD_CALL(expect_layer)(&around, layer);
                 SIMD_CALL(write_row)(stream, &around.model, values);
                 move_on(&around, layer, values);
@@ -49,8 +39,8 @@ static svdimg_status write_stripe(void *argument, size_t stripe, stream_writer *
 
 svdimg_status scores_write(svdimg_context *context, byte_buffer *body, const patch_factors *factors)
 {
-    return block_write(context, body, factors->stripes, scratch_bytes(factors), write_stripe,
-                       (void *)factors);
+    return block_write(context, body, factors->stripes, CARVED_BYTES(neighbours_start, factors),
+                       write_stripe, (void *)factors);
 }
 
 typedef struct {
@@ -63,26 +53,26 @@ static svdimg_status read_stripe(void *argument, size_t stripe, stream_reader *s
 {
     const read_job *job = argument;
     patch_factors *factors = job->factors;
-    const patch_grid *grid = &factors->grid;
-    score_neighbours around = neighbours_start(factors, scratch);
-    int32_t *values = spare_row(factors, scratch);
+    const patch_tiling *tiling = &factors->tiling;
+    score_neighbours around = neighbours_start(CARVER(scratch), factors);
+    int32_t *values = around.spare;
     byte_buffer store = {0};
     for (size_t row = stripe * factors->stripe_rows;
          row < stripe_end(factors, stripe) && !stream_failed(stream); row++) {
-        for (size_t p = 0; p < factors->planes; p++) {
+        for (size_t p = 0; p < factors->shape.count; p++) {
             int32_t before = reach_above(factors, row, p);
             int32_t change =
-                read_signed(&stream->bits, 1 - before, (int32_t)grid->diagonals - before);
+                read_signed(&stream->bits, 1 - before, (int32_t)tiling->diagonals - before);
             size_t reach = (size_t)before + (size_t)change;
-            stream->bits.failed |= grid->first_layer[reach] > job->ranks[p];
+            stream->bits.failed |= tiling->first_layer[reach] > job->ranks[p];
             factors->score_rows[row][p] = (score_row){reach, store.size};
             SIMD_CALL(begin_plane)(&around, row, p);
-            for (size_t layer = 1; layer < grid->first_layer[reach] && !stream_failed(stream);
+            for (size_t layer = 1; layer < tiling->first_layer[reach] && !stream_failed(stream);
                  layer++) {
                 SIMD_CALL(expect_layer)(&around, layer);
                 SIMD_CALL(read_row)(stream, &around.model, values);
                 move_on(&around, layer, values);
-                SIMD_CALL(store_layer)(&store, values, grid->lanes);
+                SIMD_CALL(store_layer)(&store, values, tiling->lanes);
             }
         }
         SIMD_CALL(end_row)(&around);
@@ -91,9 +81,9 @@ static svdimg_status read_stripe(void *argument, size_t stripe, stream_reader *s
     return store.failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
 }
 
-svdimg_status scores_read(svdimg_context *context, byte_reader *body,
-                          const container_header *header, patch_factors *factors)
+svdimg_status scores_read(svdimg_context *context, byte_reader *body, const size_t *ranks,
+                          patch_factors *factors)
 {
-    return block_read(context, body, factors->stripes, scratch_bytes(factors), read_stripe,
-                      &(read_job){factors, header->ranks});
+    return block_read(context, body, factors->stripes, CARVED_BYTES(neighbours_start, factors),
+                      read_stripe, &(read_job){factors, ranks});
 }

@@ -3,13 +3,13 @@
 #ifndef SVDIMG_PATCH_SCORES_H
 #define SVDIMG_PATCH_SCORES_H
 
-#include "patch/syntax.h"
+#include "patch/factors.h"
 
 svdimg_status scores_write(svdimg_context *context, byte_buffer *body,
                            const patch_factors *factors);
 
 /* The means must be decoded first. */
-svdimg_status scores_read(svdimg_context *context, byte_reader *body,
-                          const container_header *header, patch_factors *factors);
+svdimg_status scores_read(svdimg_context *context, byte_reader *body, const size_t *ranks,
+                          patch_factors *factors);
 
 #endif

@@ -2,10 +2,10 @@
 #ifndef SVDIMG_PATCH_SCORES_QUANTISER_H
 #define SVDIMG_PATCH_SCORES_QUANTISER_H
 
-#include "codec/encoding.h"
-#include "patch/syntax.h"
+#include "patch/factors.h"
 
-/* With the factors' step, bases and means. Sets the header's ranks, and the truncation's errors. */
-svdimg_status quantise_scores(encoding *job, patch_factors *factors, float lambda);
+/* With the factors' step and means. */
+svdimg_status quantise_scores(svdimg_context *context, const plane_source *source,
+                              patch_factors *factors, kept_layers *kept);
 
 #endif

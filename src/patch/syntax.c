@@ -1,64 +1,7 @@
 #include "patch/syntax.h"
 
 #include "base/context.h"
-#include "base/memory.h"
-#include "kernels/wavelet.h"
 #include "patch/scores.h"
-
-patch_factors *patch_factors_create(const container_header *header, size_t stripe_rows)
-{
-    patch_factors *factors = allocate_zeroed(1, sizeof *factors);
-    if (!factors)
-        return NULL;
-    const patch_grid *grid = &factors->grid;
-    patch_grid_init(&factors->grid, header->shape.width, header->shape.height, header->patch_size);
-    factors->planes = (size_t)header->shape.channels;
-    factors->stripe_rows = stripe_rows;
-    factors->stripes = divide_up(grid->rows, stripe_rows);
-    factors->score_rows = allocate_zeroed(grid->rows, sizeof *factors->score_rows);
-    factors->scores = allocate_zeroed(factors->stripes, sizeof *factors->scores);
-    bool complete = factors->score_rows && factors->scores;
-    for (size_t p = 0; p < factors->planes; p++) {
-        factors->coded_means[p] =
-            allocate_zeroed(grid->rows, padded_stride(grid->columns) * sizeof(int32_t));
-        factors->means[p] = allocate(grid->rows, padded_stride(grid->columns) * sizeof(float));
-        complete = complete && factors->coded_means[p] && factors->means[p];
-    }
-    if (complete)
-        return factors;
-    patch_factors_free(factors);
-    return NULL;
-}
-
-void patch_factors_free(patch_factors *factors)
-{
-    if (!factors)
-        return;
-    for (size_t p = 0; p < factors->planes; p++) {
-        release(factors->coded_means[p]);
-        release(factors->means[p]);
-    }
-    for (size_t i = 0; factors->scores && i < factors->stripes; i++)
-        buffer_free(&factors->scores[i]);
-    release(factors->scores);
-    release(factors->score_rows);
-    release(factors);
-}
-
-size_t means_scratch_bytes(const patch_factors *factors)
-{
-    return history_bytes(max_size(factors->grid.rows, factors->grid.columns));
-}
-
-void decode_means(patch_factors *factors, size_t plane, void *scratch)
-{
-    const patch_grid *grid = &factors->grid;
-    size_t stride = padded_stride(grid->columns);
-    for (size_t i = 0; i < grid->rows * stride; i++)
-        factors->means[plane][i] = (float)factors->coded_means[plane][i] * MEAN_STEP;
-    SIMD_CALL(wavelet_inverse_grid)
-    (factors->means[plane], grid->rows, grid->columns, stride, scratch);
-}
 
 static svdimg_status write_means(void *argument, size_t plane, stream_writer *stream, void *scratch)
 {
@@ -81,27 +24,11 @@ static basis_turn pair_after(basis_turn pair)
                : (basis_turn){(uint8_t)(pair.first + 1), (uint8_t)(pair.first + 2), 0};
 }
 
-static const basis_turn FIRST_PAIR = {1, 2, 0};
-
-static void write_basis(bit_writer *bits, const patch_basis *basis)
-{
-    write_unsigned(bits, basis->count);
-    basis_turn pair = FIRST_PAIR;
-    for (size_t i = 0; i < basis->count; i++, pair = pair_after(pair)) {
-        basis_turn turn = basis->turns[i];
-        size_t skipped = 0;
-        for (; pair.first != turn.first || pair.second != turn.second; pair = pair_after(pair))
-            skipped++;
-        write_unsigned(bits, skipped);
-        write_signed(bits, turn.tangent);
-    }
-}
-
 static void read_basis(bit_reader *bits, patch_basis *basis)
 {
     basis->count = read_unsigned(bits, MAX_TURNS);
     size_t spare_pairs = MAX_TURNS - basis->count;
-    basis_turn pair = FIRST_PAIR;
+    basis_turn pair = {1, 2, 0};
     for (size_t i = 0; i < basis->count; i++, pair = pair_after(pair)) {
         for (size_t skipped = read_unsigned(bits, spare_pairs); skipped > 0;
              skipped--, spare_pairs--)
@@ -132,33 +59,31 @@ svdimg_status patch_factors_write(svdimg_context *context, byte_buffer *body,
     bit_writer bits = {.bytes = body};
     write_unsigned(&bits, factors->stripe_rows - SHORTEST_STRIPE);
     write_signed(&bits, factors->step_code);
-    for (size_t p = 0; p < factors->planes; p++) {
-        write_basis(&bits, &factors->bases[p]);
+    for (size_t p = 0; p < factors->shape.count; p++) {
+        write_unsigned(&bits, 0); /* turns */
         write_weights(&bits, factors->filter.weights[p], filter_terms(p));
     }
     bits_flush(&bits);
-    TRY(block_write(context, body, factors->planes, means_scratch_bytes(factors), write_means,
+    TRY(block_write(context, body, factors->shape.count, means_scratch_bytes(factors), write_means,
                     (void *)factors));
     return scores_write(context, body, factors);
 }
 
-svdimg_status patch_factors_read(svdimg_context *context, const container *contents,
-                                 patch_factors **factors)
+svdimg_status patch_factors_read(svdimg_context *context, byte_reader body, plane_shape shape,
+                                 size_t side, const size_t *ranks, patch_factors **factors)
 {
-    const container_header *header = &contents->header;
-    byte_reader body = contents->parts[PART_FACTORS];
     bit_reader bits = bits_of(body);
     size_t stripe_rows = SHORTEST_STRIPE + read_unsigned(&bits, SVDIMG_MAX_SIDE);
-    patch_factors *read = *factors = patch_factors_create(header, stripe_rows);
+    patch_factors *read = *factors = patch_factors_create(shape, side, stripe_rows);
     if (!read)
         return FAIL_MEMORY(context);
     read->step_code = read_signed(&bits, -STEP_LIMIT, STEP_LIMIT);
-    for (size_t p = 0; p < read->planes; p++) {
+    for (size_t p = 0; p < shape.count; p++) {
         read_basis(&bits, &read->bases[p]);
         read_weights(&bits, read->filter.weights[p], filter_terms(p));
     }
     bits_finish(&bits, &body);
-    TRY(block_read(context, &body, read->planes, means_scratch_bytes(read), read_means, read));
-    TRY(scores_read(context, &body, header, read));
+    TRY(block_read(context, &body, shape.count, means_scratch_bytes(read), read_means, read));
+    TRY(scores_read(context, &body, ranks, read));
     return body.left ? FAIL_DAMAGED(context) : SVDIMG_OK;
 }

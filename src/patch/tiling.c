@@ -2,7 +2,7 @@
 
 enum { HALF_MAX = MAX_PATCH / 2, QUARTER_TURN = 16 };
 
-/* cos(k pi / 32). A table, because cos() may differ between machines. */
+/* cos(k pi / 32). Listed, because cos() may differ between machines. */
 static const double COSINES[QUARTER_TURN + 1] = {1.0,
                                                  0.995184726672,
                                                  0.980785280403,
@@ -74,9 +74,9 @@ static void first_halves(size_t side, bool inverse, double functions[MAX_PATCH][
 }
 
 /* Synthesis functions get length 1, so that an error in any coefficient costs the same. */
-static void set_functions(patch_grid *grid)
+static void set_functions(patch_tiling *tiling)
 {
-    size_t side = grid->side;
+    size_t side = tiling->side;
     double analysis[MAX_PATCH][MAX_PATCH] = {{0}}, synthesis[MAX_PATCH][MAX_PATCH] = {{0}};
     first_halves(side, false, analysis);
     first_halves(side, true, synthesis);
@@ -90,33 +90,33 @@ static void set_functions(patch_grid *grid)
             size_t opposite = 2 * side - 1 - j;
             float forward = (float)(analysis[k][j] * length),
                   back = (float)(synthesis[k][j] / length);
-            grid->analysis[k][j] = forward;
-            grid->analysis[k][opposite] = sign * forward;
-            grid->synthesis[0][k][j] = grid->synthesis[1][k][opposite] = back;
-            grid->synthesis[0][k][opposite] = grid->synthesis[1][k][j] = sign * back;
+            tiling->analysis[k][j] = forward;
+            tiling->analysis[k][opposite] = sign * forward;
+            tiling->synthesis[0][k][j] = tiling->synthesis[1][k][opposite] = back;
+            tiling->synthesis[0][k][opposite] = tiling->synthesis[1][k][j] = sign * back;
         }
     }
 }
 
-void patch_grid_init(patch_grid *grid, size_t width, size_t height, size_t side)
+void patch_tiling_init(patch_tiling *tiling, size_t width, size_t height, size_t side)
 {
-    grid->side = side;
-    grid->columns = divide_up(width, side);
-    grid->rows = divide_up(height, side);
-    grid->lanes = round_up(grid->columns, SIMD_MAX_LANES);
-    grid->cell_lanes = round_up(grid->columns + 1, SIMD_MAX_LANES);
-    grid->stride = padded_stride(grid->cell_lanes + 1);
-    grid->pixel_stride = padded_stride(grid->cell_lanes * side + SIMD_MAX_LANES);
-    grid->diagonals = 2 * side - 1;
+    tiling->side = side;
+    tiling->columns = divide_up(width, side);
+    tiling->rows = divide_up(height, side);
+    tiling->lanes = round_up(tiling->columns, SIMD_MAX_LANES);
+    tiling->cell_lanes = round_up(tiling->columns + 1, SIMD_MAX_LANES);
+    tiling->stride = padded_stride(tiling->cell_lanes + 1);
+    tiling->pixel_stride = padded_stride(tiling->cell_lanes * side + SIMD_MAX_LANES);
+    tiling->diagonals = 2 * side - 1;
     uint16_t layer = 0;
-    for (size_t diagonal = 0; diagonal < grid->diagonals; diagonal++) {
-        grid->first_layer[diagonal] = layer;
+    for (size_t diagonal = 0; diagonal < tiling->diagonals; diagonal++) {
+        tiling->first_layer[diagonal] = layer;
         for (size_t down = 0; down < side; down++)
             if (diagonal - down < side) {
-                grid->frequencies[layer] = (frequency){(uint8_t)(diagonal - down), (uint8_t)down};
-                grid->layer_at[down][diagonal - down] = layer++;
+                tiling->frequencies[layer] = (frequency){(uint8_t)(diagonal - down), (uint8_t)down};
+                tiling->layer_at[down][diagonal - down] = layer++;
             }
     }
-    grid->first_layer[grid->diagonals] = layer;
-    set_functions(grid);
+    tiling->first_layer[tiling->diagonals] = layer;
+    set_functions(tiling);
 }

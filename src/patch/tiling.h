@@ -33,13 +33,13 @@ typedef struct {
     /* Each frequency's function over the two cells that its patch overlaps. */
     float analysis[MAX_PATCH][2 * MAX_PATCH];
     float synthesis[2][MAX_PATCH][2 * MAX_PATCH]; /* as they are, and mirrored */
-} patch_grid;
+} patch_tiling;
 
-void patch_grid_init(patch_grid *grid, size_t width, size_t height, size_t side);
+void patch_tiling_init(patch_tiling *tiling, size_t width, size_t height, size_t side);
 
-static inline size_t layer_count(const patch_grid *grid)
+static inline size_t layer_count(const patch_tiling *tiling)
 {
-    return grid->side * grid->side;
+    return tiling->side * tiling->side;
 }
 
 #endif

@@ -1,14 +1,14 @@
-/* A picture's planes as matrices of lapped patches in the cosine basis, a row of patches at a time.
- */
+/* Planes as matrices of lapped patches in the cosine basis, a row of patches at a time. */
 #ifndef SVDIMG_PATCH_UNFOLD_H
 #define SVDIMG_PATCH_UNFOLD_H
 
-#include "codec/encoding.h"
+#include "base/carver.h"
+#include "image/planes.h"
 #include "patch/lapped.h"
 
 typedef struct {
-    const encoding *job;
-    const patch_grid *grid;
+    const plane_source *source;
+    const patch_tiling *tiling;
     size_t row; /* the one that the cells are around */
     bool has_row;
     float *cells[2]; /* by parity of the cell row; the planes follow each other */
@@ -16,9 +16,7 @@ typedef struct {
     float *layers; /* the result */
 } unfolder;
 
-size_t unfolder_bytes(const patch_grid *grid, size_t planes);
-
-unfolder unfolder_start(const encoding *job, const patch_grid *grid, void *scratch);
+unfolder unfolder_start(carver *block, const plane_source *source, const patch_tiling *tiling);
 
 /* Sets the layers whose two frequencies are under `count`. Cheapest row after row. */
 void unfold_row(unfolder *walk, size_t row, size_t plane, size_t count);

@@ -22,7 +22,7 @@ static svdimg_status transform_side(void *argument, size_t index, void *scratch)
 
 static size_t longest_vector(const layer_coder *coder)
 {
-    return max_size(coder->job->image->width, coder->job->image->height);
+    return max_size(coder->source->shape.width, coder->source->shape.height);
 }
 
 svdimg_status layer_coder_adopt(layer_coder *coder, size_t first_plane, truncation *solved,
@@ -31,7 +31,7 @@ svdimg_status layer_coder_adopt(layer_coder *coder, size_t first_plane, truncati
     for (size_t c = 0; c < solved->count; c++)
         coder->planes[first_plane + c] =
             (struct plane_layers){&solved->layers[c], solved->sigma[c], unit};
-    return parallel_for(coder->job->context, solved->count * SIDES,
+    return parallel_for(coder->context, solved->count * SIDES,
                         longest_vector(coder) * sizeof(float), transform_side, solved);
 }
 
@@ -52,7 +52,7 @@ static float scale_of(const struct plane_layers *plane, size_t k, layer_side sid
 typedef struct {
     layer_coder *coder;
     double step;
-    double squares[SVDIMG_MAX_CHANNELS * SIDES];
+    double squares[MAX_PLANES * SIDES];
 } quantise_job;
 
 static svdimg_status quantise_side(void *argument, size_t index, void *scratch)
@@ -61,31 +61,31 @@ static svdimg_status quantise_side(void *argument, size_t index, void *scratch)
     const struct plane_layers *plane = &job->coder->planes[index / SIDES];
     const quantised_layers *stored = &job->coder->factors.planes[index / SIDES];
     layer_side side = (layer_side)(index % SIDES);
-    float *scales = scratch;
-    for (size_t k = 0; k < stored->rank; k++)
-        scales[k] = scale_of(plane, k, side, job->step);
     value_grid grid = {stored->values[side], stored->rank, stored->lengths[side], &LAYER_HISTORY};
-    job->squares[index] = quantise_grid(grid, plane->layers->vectors[side], scales, LAMBDA,
-                                        scales + padded_stride(stored->rank));
+    grid_quantiser work = grid_quantiser_start(CARVER(scratch), grid);
+    for (size_t k = 0; k < stored->rank; k++)
+        work.scales[k] = scale_of(plane, k, side, job->step);
+    job->squares[index] = quantise_grid(&work, plane->layers->vectors[side], LAMBDA);
     return SVDIMG_OK;
 }
 
 /* A layer is held as solved and, if it is kept, as quantised and as decoded or coded. */
 static svdimg_status admit(const layer_coder *coder, const size_t *kept)
 {
-    const svdimg_image *image = coder->job->image;
+    plane_shape shape = coder->source->shape;
     size_t layers = 0;
-    for (int p = 0; p < image->channels; p++)
+    for (size_t p = 0; p < shape.count; p++)
         layers += coder->planes[p].layers->rank + 2 * kept[p];
-    return encoding_admit(coder->job, layers_bytes(image->height, image->width, layers));
+    return context_admit(coder->context, coder->source->held_bytes +
+                                             layers_bytes(shape.height, shape.width, layers));
 }
 
 svdimg_status layer_coder_quantise(layer_coder *coder, const size_t *ranks, double step,
                                    double *added)
 {
-    svdimg_context *context = coder->job->context;
+    svdimg_context *context = coder->context;
     whole_factors *factors = &coder->factors;
-    size_t count = (size_t)coder->job->image->channels, live[SVDIMG_MAX_CHANNELS] = {0}, most = 0;
+    size_t count = coder->source->shape.count, live[MAX_PLANES] = {0}, most = 0;
     bool same_ranks = factors->count > 0;
     *added = 0;
     for (size_t p = 0; p < count; p++) {
@@ -100,15 +100,14 @@ svdimg_status layer_coder_quantise(layer_coder *coder, const size_t *ranks, doub
     if (!same_ranks) {
         TRY(admit(coder, live));
         whole_factors_free(factors);
-        TRY(whole_factors_create(context, coder->job->image, live, factors));
+        TRY(whole_factors_create(context, coder->source->shape, live, factors));
     }
     for (size_t p = 0; p < count; p++)
         for (size_t k = 0; k < live[p]; k++)
             factors->planes[p].gains[k] = gain_code(&coder->planes[p], k, step);
     quantise_job job = {.coder = coder, .step = step};
-    TRY(parallel_for(context, count * SIDES,
-                     padded_stride(most) * sizeof(float) +
-                         grid_scratch_bytes(most, longest_vector(coder)),
+    value_grid largest = {.rows = most, .columns = longest_vector(coder)};
+    TRY(parallel_for(context, count * SIDES, CARVED_BYTES(grid_quantiser_start, largest),
                      quantise_side, &job));
     for (size_t i = 0; i < count * SIDES; i++)
         *added += job.squares[i] * step * step;
@@ -135,19 +134,32 @@ size_t layer_coder_worthwhile(const layer_coder *coder, size_t plane_index, doub
     return best_rank;
 }
 
-static svdimg_status render(void *self, row_sink *sink)
+static svdimg_status render(plane_coder *self, plane_visitor visitor)
 {
-    const layer_coder *coder = self;
-    return whole_render(coder->job->context, &coder->factors, sink);
+    layer_coder *coder = (layer_coder *)self;
+    return whole_render(coder->context, &coder->factors, coder->decoded, visitor);
 }
 
-static svdimg_status write(void *self, byte_buffer *body)
+static void free_decoded(layer_coder *coder)
 {
-    const layer_coder *coder = self;
-    return whole_factors_write(coder->job->context, body, &coder->factors);
+    for (size_t p = 0; p < MAX_PLANES; p++)
+        layers_free(&coder->decoded[p]);
 }
 
-layout_coder layer_coder_steps(layer_coder *coder)
+static svdimg_status write(plane_coder *self, byte_buffer *body)
 {
-    return (layout_coder){.self = coder, .render = render, .write = write};
+    layer_coder *coder = (layer_coder *)self;
+    free_decoded(coder); /* makes room for the entropy coder */
+    return whole_factors_write(coder->context, body, &coder->factors);
+}
+
+void layer_coder_free(layer_coder *coder)
+{
+    free_decoded(coder);
+    whole_factors_free(&coder->factors);
+}
+
+layer_coder layer_coder_start(svdimg_context *context, const plane_source *source)
+{
+    return (layer_coder){{.render = render, .write = write}, context, .source = source};
 }

@@ -3,33 +3,34 @@
 #ifndef SVDIMG_WHOLE_LAYER_CODER_H
 #define SVDIMG_WHOLE_LAYER_CODER_H
 
-#include "codec/encoding.h"
 #include "linalg/truncated.h"
 #include "whole/syntax.h"
 
 typedef struct {
-    encoding *job;
+    plane_coder steps; /* only render and write are set */
+    svdimg_context *context;
+    const plane_source *source;
     struct plane_layers {
         layer_stack *layers; /* borrowed, and turned into wavelet coefficients */
         const double *sigma;
         double unit; /* one unit of the plane's matrix, in levels */
-    } planes[SVDIMG_MAX_CHANNELS];
+    } planes[MAX_PLANES];
     whole_factors factors;
+    layer_stack decoded[MAX_PLANES]; /* kept from one rendering to the next */
 } layer_coder;
+
+layer_coder layer_coder_start(svdimg_context *context, const plane_source *source);
+void layer_coder_free(layer_coder *coder);
 
 /* Makes the matrices of a solution the sources of planes, from `first_plane` on. */
 svdimg_status layer_coder_adopt(layer_coder *coder, size_t first_plane, truncation *solved,
                                 double unit);
 
-/* Quantises the first ranks[p] layers of each plane. Gives roughly the squared error that it adds.
- */
+/* Quantises the first ranks[p] layers of each plane. Gives roughly the squared error added. */
 svdimg_status layer_coder_quantise(layer_coder *coder, const size_t *ranks, double step,
                                    double *added);
 
 /* The rank past which a plane's layers cost more than they give, at this step. */
 size_t layer_coder_worthwhile(const layer_coder *coder, size_t plane, double step);
-
-/* Without a way to quantise, which the caller adds if it needs one. */
-layout_coder layer_coder_steps(layer_coder *coder);
 
 #endif

@@ -42,7 +42,7 @@ static svdimg_status gather_channel(svdimg_context *context, const container_hea
     if (has_offset)
         set_layer(factors, next++, colour->offsets[c] / peak, NULL, NULL);
     for (int p = 0; p < header->shape.channels; p++) {
-        double weight = colour->rotated ? (double)colour->axes[p][c] / AXIS_UNIT : 1;
+        double weight = axis_weight(colour, p, c);
         for (size_t k = 0; k < planes[p].rank && (colour->rotated || p == c); k++)
             set_layer(factors, next++, weight / peak, layer_vector(&planes[p], LEFT, k),
                       layer_vector(&planes[p], RIGHT, k));

@@ -1,20 +1,20 @@
 #include "whole/syntax.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "entropy/history.h"
+#include "image/image.h"
 
 /* A real photo's file has a byte for every 10^5 multiplications of its decoding, or more. */
 static const double WORK_PER_BYTE = 0x1p20;
 
-svdimg_status whole_factors_create(svdimg_context *context, const svdimg_image *shape,
-                                   const size_t *ranks, whole_factors *factors)
+svdimg_status whole_factors_create(svdimg_context *context, plane_shape shape, const size_t *ranks,
+                                   whole_factors *factors)
 {
-    *factors = (whole_factors){.count = (size_t)shape->channels};
+    *factors = (whole_factors){.count = shape.count};
     for (size_t p = 0; p < factors->count; p++) {
         quantised_layers *layers = &factors->planes[p];
         *layers = (quantised_layers){.rank = ranks[p],
-                                     .lengths = {shape->height, shape->width},
+                                     .lengths = {shape.height, shape.width},
                                      .gains = allocate(ranks[p], sizeof(int32_t))};
         for (layer_side side = LEFT; side < SIDES; side++)
             layers->values[side] =
@@ -104,7 +104,7 @@ svdimg_status whole_factors_read(svdimg_context *context, const container *conte
         ranks[p] = min_size(stored[p], most);
     }
     TRY(admit(context, &header->shape, ranks[0] + ranks[1] + ranks[2], body.left));
-    TRY(whole_factors_create(context, &header->shape, ranks, factors));
+    TRY(whole_factors_create(context, plane_shape_of(&header->shape), ranks, factors));
     for (size_t p = 0; p < factors->count; p++) {
         factors->planes[p].cut_short = ranks[p] < stored[p];
         int32_t gain = 0;

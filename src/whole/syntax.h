@@ -4,6 +4,7 @@
 
 #include "container/container.h"
 #include "entropy/values.h"
+#include "image/planes.h"
 #include "kernels/layers.h"
 
 enum { GAIN_BITS = 4, GAIN_LIMIT = 60 << GAIN_BITS };
@@ -19,7 +20,7 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    quantised_layers planes[SVDIMG_MAX_CHANNELS];
+    quantised_layers planes[MAX_PLANES];
 } whole_factors;
 
 static inline int32_t *quantised_vector(const quantised_layers *layers, layer_side side, size_t k)
@@ -27,10 +28,9 @@ static inline int32_t *quantised_vector(const quantised_layers *layers, layer_si
     return layers->values[side] + k * padded_stride(layers->lengths[side]);
 }
 
-/* Leaves the values unset. The caller frees the factors even after a failure, here and on reading.
- */
-svdimg_status whole_factors_create(svdimg_context *context, const svdimg_image *shape,
-                                   const size_t *ranks, whole_factors *factors);
+/* Leaves the values unset. Here and on reading, the caller frees them even after a failure. */
+svdimg_status whole_factors_create(svdimg_context *context, plane_shape shape, const size_t *ranks,
+                                   whole_factors *factors);
 void whole_factors_free(whole_factors *factors);
 
 svdimg_status whole_factors_write(svdimg_context *context, byte_buffer *body,

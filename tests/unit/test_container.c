@@ -84,9 +84,7 @@ static void metadata_of_any_kind_comes_back(void **state)
 static svdimg_status decode_declared(size_t width, size_t height, size_t rank)
 {
     container contents = {
-        .header =
-            header_for(&(svdimg_image){.width = width, .height = height, .channels = 1, .depth = 8},
-                       SVDIMG_LAYOUT_WHOLE)};
+        .header.shape = {.width = width, .height = height, .channels = 1, .depth = 8}};
     contents.header.ranks[0] = rank;
     byte_buffer body = {0};
     bit_writer bits = {.bytes = &body};

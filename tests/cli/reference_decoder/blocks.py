@@ -1,4 +1,4 @@
-"""The page's "Coded blocks": tables, streams, rows and grids of quantised numbers."""
+"""The page's "Coded blocks": distributions, streams, rows and grids of quantised numbers."""
 import bisect
 import functools
 
@@ -32,21 +32,21 @@ def slot_starts(first, second, tail):
 
 
 def read_family(reader, tail):
-    tables = [slot_starts(-24, -20, tail)] * 40
+    distributions = [slot_starts(-24, -20, tail)] * 40
     begin, count = reader.unsigned(), reader.unsigned()
     first, second = -24 + 3 * (begin - 1), -20 + 3 * (begin - 1)
     for at in range(begin, begin + count):
         first += 3 + reader.signed()
         second += 3 + reader.signed()
-        tables[at] = slot_starts(first, second, tail)
-    return tables
+        distributions[at] = slot_starts(first, second, tail)
+    return distributions
 
 
 def read_block(reader, stream_count):
     reader.align()
     tail = reader.bits(3)
-    tables = [read_family(reader, tail) for _ in range(3)]
-    return [Stream(reader, tables) for _ in range(stream_count)]
+    distributions = [read_family(reader, tail) for _ in range(3)]
+    return [Stream(reader, distributions) for _ in range(stream_count)]
 
 
 def level(expected):
@@ -65,14 +65,15 @@ def beside(line):
 
 
 class Stream:
-    def __init__(self, reader, tables):
+    def __init__(self, reader, distributions):
         word_count, plain_count = reader.varint(), reader.varint()
-        self.tables, self.state, self.other = tables, reader.integer(5), reader.integer(5)
+        self.distributions = distributions
+        self.state, self.other = reader.integer(5), reader.integer(5)
         self.words = Reader(reader.take(2 * word_count))
         self.plain = Reader(reader.take(plain_count))
 
     def symbol(self, family, expected):
-        start, slot = self.tables[family][level(expected)], self.state % 32768
+        start, slot = self.distributions[family][level(expected)], self.state % 32768
         s = bisect.bisect_right(start, slot) - 1
         self.state = (start[s + 1] - start[s]) * (self.state >> 15) + slot - start[s]
         if self.state < 1 << 24:

@@ -1,0 +1,40 @@
+/* From a picture and a target to coded planes. Squared errors here are in levels. */
+#ifndef SVDIMG_CODEC_ENCODE_H
+#define SVDIMG_CODEC_ENCODE_H
+
+#include "container/container.h"
+#include "image/planes.h"
+
+/* What is asked for. The steps only read it. */
+typedef struct {
+    svdimg_context *context;
+    svdimg_target target;
+    double value;
+    picture_planes picture;
+    plane_source planes; /* of that picture */
+    double samples;      /* that count in the error */
+    double error_limit;  /* what the squared error must stay under; may be infinite */
+    double energy;       /* the sum of the squared samples */
+    container frame;     /* the file, but for what coded_planes holds */
+} encode_request;
+
+typedef struct {
+    double channels[SVDIMG_MAX_CHANNELS], total;
+    double unrounded; /* the total before rounding to levels, where that was asked for */
+} decoded_error;
+
+/* The caller frees the buffers even after a failure. */
+typedef struct {
+    kept_layers kept;
+    byte_buffer factors, residual;
+    decoded_error error;
+    unsigned notices;
+} coded_planes;
+
+/* The textbook method: one rank for grey or for R, G and B, from a rank, an error or an energy. */
+svdimg_status encode_at_rank(const encode_request *request, coded_planes *coded);
+
+/* Either layout, at the quantiser step that meets a quality, a PSNR, an error or a size. */
+svdimg_status encode_at_step(const encode_request *request, coded_planes *coded);
+
+#endif

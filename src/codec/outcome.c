@@ -1,0 +1,86 @@
+#include "codec/outcome.h"
+
+#include "base/context.h"
+#include "base/sizes.h"
+#include "container/exact_planes.h"
+#include "image/errors.h"
+#include "image/image.h"
+#include "image/rows.h"
+#include "kernels/squares.h"
+
+enum { RUN = 2048 };
+
+typedef struct {
+    const picture_planes *picture;
+    _Atomic uint64_t squares[SVDIMG_MAX_CHANNELS]; /* integers add up the same in any order */
+    double *unrounded;                             /* for each row, or NULL */
+} error_meter;
+
+static void measure_row(void *argument, size_t y, float *const *planes)
+{
+    error_meter *meter = argument;
+    const svdimg_image *image = meter->picture->image;
+    _Alignas(64) uint16_t decoded[RUN];
+    _Alignas(64) float exact[RUN];
+    for (int c = 0; c < image->channels; c++)
+        for (size_t x = 0; x < image->width; x += RUN) {
+            size_t count = min_size(RUN, image->width - x);
+            const char *source =
+                (char *)plane_row(image, image->planes[c], y) + x * sample_bytes(image->depth);
+            SIMD_CALL(planes_to_channel)(meter->picture, planes, x, count, c, decoded);
+            meter->squares[c] += SIMD_CALL(squared_distance)(source, decoded, count, image->depth);
+            if (!meter->unrounded)
+                continue;
+            float offset = (float)meter->picture->colour.offsets[c];
+            SIMD_CALL(samples_to_floats)(source, count, image->depth, offset, exact);
+            meter->unrounded[y] += SIMD_CALL(squared_difference)(exact, planes[c] + x, count);
+        }
+}
+
+svdimg_status measure_error(const encode_request *request, plane_coder *coder, bool unrounded,
+                            decoded_error *error)
+{
+    plane_shape shape = request->planes.shape;
+    error_meter meter = {.picture = &request->picture};
+    if (unrounded && !(meter.unrounded = allocate_zeroed(shape.height, sizeof(double))))
+        return FAIL_MEMORY(request->context);
+    svdimg_status status = coder->render(coder, (plane_visitor){measure_row, &meter});
+    *error = (decoded_error){0};
+    for (size_t c = 0; c < shape.count; c++)
+        error->total += error->channels[c] = (double)meter.squares[c];
+    for (size_t y = 0; unrounded && y < shape.height; y++)
+        error->unrounded += meter.unrounded[y];
+    release(meter.unrounded);
+    return status;
+}
+
+svdimg_status write_residual(const encode_request *request, plane_coder *coder,
+                             byte_buffer *residual)
+{
+    const svdimg_image *image = request->picture.image;
+    svdimg_image decoded;
+    TRY(svdimg_image_create(request->context, image->width, image->height, image->channels,
+                            image->depth, false, &decoded));
+    picture_planes into = {&decoded, request->picture.colour};
+    double squares[SVDIMG_MAX_CHANNELS];
+    svdimg_status status =
+        coder->render(coder, (plane_visitor){SIMD_CALL(write_picture_row), &into});
+    if (status == SVDIMG_OK)
+        status = image_distances(request->context, image, &decoded, squares);
+    if (status == SVDIMG_OK && squares[0] + squares[1] + squares[2] > 0)
+        status = residual_write(request->context, residual, image, &decoded);
+    svdimg_image_free(&decoded);
+    return status;
+}
+
+container contents_of(const encode_request *request, const coded_planes *coded)
+{
+    container contents = request->frame;
+    contents.header.colour = request->picture.colour;
+    contents.header.patch_size = coded->kept.patch_size;
+    memcpy(contents.header.ranks, coded->kept.ranks, sizeof coded->kept.ranks);
+    contents.header.lossless = coded->error.total == 0;
+    contents.parts[PART_FACTORS] = reader_of(coded->factors.data, coded->factors.size);
+    contents.parts[PART_RESIDUAL] = reader_of(coded->residual.data, coded->residual.size);
+    return contents;
+}

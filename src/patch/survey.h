@@ -1,0 +1,22 @@
+/* What the patch layout would make of some planes, judged from a few strips of them. */
+#ifndef SVDIMG_PATCH_SURVEY_H
+#define SVDIMG_PATCH_SURVEY_H
+
+#include "image/planes.h"
+
+typedef struct patch_survey patch_survey;
+
+/* The caller frees the survey with release(), even after a failure. */
+svdimg_status patch_survey_create(svdimg_context *context, const plane_source *source,
+                                  patch_survey **survey);
+
+typedef struct {
+    double bytes, squared_error;
+} patch_estimate;
+
+patch_estimate patch_survey_estimate(const patch_survey *survey, double step);
+
+/* The side of a patch that suits this step best. */
+size_t patch_survey_side(const patch_survey *survey, double step);
+
+#endif

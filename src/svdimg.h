@@ -442,7 +442,7 @@ typedef struct {
     const char **labels; /* row-major: rows x label_columns */
     bool has_header;
     size_t first_line;   /* of the file, from 1, where the rows begin */
-    size_t summary_rows; /* closing totals and means, which were left out */
+    size_t summary_rows; /* totals and means, which were left out */
     void *storage;       /* holds the text */
 } svdimg_table;
 
@@ -458,6 +458,13 @@ SVDIMG_CHECKED svdimg_status svdimg_read_table(svdimg_context *context, const vo
 SVDIMG_CHECKED svdimg_status svdimg_read_labelled_table(svdimg_context *context, const void *data,
                                                         size_t size, const char *const *labels,
                                                         size_t count, svdimg_table *table);
+
+/* The same again, heeding SVDIMG_OPTION_HEADER and SVDIMG_OPTION_DECIMAL. A table that needs one of
+ * them to be read with certainty is SVDIMG_DAMAGED without it. */
+SVDIMG_CHECKED svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data,
+                                                    size_t size, const svdimg_options *options,
+                                                    const char *const *labels, size_t count,
+                                                    svdimg_table *table);
 SVDIMG_API void svdimg_table_free(svdimg_table *table);
 
 /* ---- Denoising ---- */

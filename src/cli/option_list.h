@@ -24,6 +24,10 @@ OPTION(VARIANCE, "variance", "keep enough components to explain this much", TAKE
 OPTION(STANDARDIZE, "standardize", "scale each feature to a variance of 1", SWITCH)
 OPTION(NO_CENTER, "no-center", "do not subtract the mean", SWITCH)
 OPTION(LABEL, "label", "a table's id or class, by name or number; repeatable", TEXT("COLUMN"))
+OPTION(HEADER, "header", "a table's first row names its columns", SWITCH, PASSED(HEADER))
+OPTION(NO_HEADER, "no-header", "a table's first row is data", .value = 0, PASSED(HEADER))
+OPTION(DECIMAL, "decimal", "a table's decimal mark: point or comma", TAKES("MARK", decimal),
+       PASSED(DECIMAL))
 OPTION(RECURSIVE, "recursive", "walk folders, and mirror them under OUT", .letter = 'r', SWITCH)
 OPTION(SKIP_EXISTING, "skip-existing", "pass over inputs whose output exists", SWITCH)
 OPTION(SKIP_IF_LARGER, "skip-if-larger", "write nothing larger than its input", SWITCH)

@@ -28,6 +28,7 @@ _svdimg() {
         case $before in
         --layout) choices='whole patch' ;;
         --format) choices='png jpg pnm' ;;
+        --decimal) choices='point comma' ;;
         pca) choices='bands images table' ;;
         esac
     fi

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
-#include "formats/table/number.h"
+#include "formats/table/cells.h"
 
 #include <csv.h>
 #include <math.h>
@@ -33,9 +33,8 @@ static void end_line(byte_buffer *csv)
 static void write_text(byte_buffer *csv, const char *text)
 {
     size_t size = strlen(text);
-    double value;
     bool formula = size && strchr("=+-@\t\r", text[strspn(text, " ")]) &&
-                   !cell_number((text_span){text, size}, '.', &value);
+                   !is_number(cell_read(text, '.').kind);
     if (!formula && !strpbrk(text, ",;\t\"\r\n") && text[0] != '#') {
         buffer_append(csv, text, size);
     } else {

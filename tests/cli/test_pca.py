@@ -122,7 +122,7 @@ class Tables(CommandTest):
         for command in (["pca", "table"], ["analyze"]):
             self.assertIn(b"--label 'n'", self.succeed(*command, "t.csv").stderr)
             self.assertNotIn(b"--label", self.succeed(*command, "t.csv", "--label=n").stderr)
-            self.assertIn(b"closing totals", self.succeed(*command, "sum.csv", "--json").stderr)
+            self.assertIn(b"row of totals", self.succeed(*command, "sum.csv", "--json").stderr)
 
     def test_brackets_and_closing_statistics_are_not_data(self):
         plain = self.report("pca", "table", "-", input=b"1 2\n3 -5\n4 9\n")["covariance"]
@@ -139,6 +139,18 @@ class Tables(CommandTest):
         self.assertIn(b"taken as a header", done.stderr)
         for text in (b"0.0,1,2\n1.5,2.5,0.5\n", b"[[0,1,2],[1.5,2.5,0.5]]"):
             self.assertEqual(self.report("analyze", "-", input=text)["height"], 2)
+
+    def test_options_settle_a_table(self):
+        self.write("t.csv", "0,1,2\n1.5,2.5,0.5\n2.5,4.5,1.5\n")
+        self.assertEqual(self.report("analyze", "t.csv", "--no-header")["height"], 3)
+        self.assertEqual(self.succeed("export", "t.csv", "--header", "-o", "out").stderr, b"")
+        self.write("w.csv", "w\n5,5\n4,5\n")
+        self.refuse("pca", "table", "w.csv", saying="--decimal comma")
+        self.assertEqual(self.report("pca", "table", "w.csv", "--decimal", "comma")["mean"], [5])
+        self.refuse("pca", "table", "w.csv", "--decimal", "x", status=2, saying="point or comma")
+        self.write("oil.csv", "firm,x\nBP,2\nTotal,9\n")
+        self.refuse("pca", "table", "oil.csv", saying="--label")
+        self.assertEqual(self.report("pca", "table", "oil.csv", "--label", "firm")["mean"], [5.5])
 
     def test_refusals(self):
         self.write("t.csv", "x,y\n1,2\n3,oops\n5,6\n")

@@ -26,7 +26,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     enum { MOST_CELLS_TO_FIT = 64 };
     svdimg_context *context = fuzz_context();
     svdimg_table table;
-    if (svdimg_read_table(context, data, size, &table) != SVDIMG_OK) {
+    svdimg_options *options = svdimg_options_create();
+    if (size % 8 < 2)
+        svdimg_options_set(options, SVDIMG_OPTION_HEADER, (double)(size % 2));
+    if (size % 7 < 2)
+        svdimg_options_set(options, SVDIMG_OPTION_DECIMAL, size % 7 ? '.' : ',');
+    svdimg_status status = svdimg_read_table_with(context, data, size, options, NULL, 0, &table);
+    svdimg_options_free(options);
+    if (status != SVDIMG_OK) {
         REQUIRE(svdimg_message(context)[0] && !strchr(svdimg_message(context), '\n'));
         REQUIRE(!table.values);
     } else {

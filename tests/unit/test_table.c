@@ -7,9 +7,11 @@
 
 #include <stdio.h>
 
+static svdimg_options *options;
+
 static svdimg_status read_string(const char *text, svdimg_table *table)
 {
-    return svdimg_read_table(context, text, strlen(text), table);
+    return svdimg_read_table_with(context, text, strlen(text), options, NULL, 0, table);
 }
 
 /* "names | label names | row / row", with each row's labels after its numbers. */
@@ -70,7 +72,7 @@ static void ways_of_saving_give_one_table(void **state)
         "x,y,kind\ncm,kg,\n1.5,-2,a b\n3,4.25,c\n",
         "x,y,kind\n1.5,-2,a b\nx,y,kind\n3,4.25,c\n",
         ",x,y,kind\n,1.5,-2,a b\n,3,4.25,c\n",
-        "x,y,kind\n$1.50,(2),a b\n$3.00,425%,c\n",
+        "x,y,kind\n$1.50,(200%),a b\n$3.00,425%,c\n",
         "x,y,kind\n1.5D+00,-2.,a b\n3,4.25,c,\n",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -84,7 +86,7 @@ static void headers_are_told_from_rows(void **state)
     assert_reads_as("3 0\n4 5", "| | 3 0 / 4 5");
     assert_reads_as("7", "| | 7");
     assert_reads_as("x\n1.5\n2\n", "x | | 1.5 / 2");
-    assert_reads_as("A matrix\n3,0\n4,5\n", "| | 3 0 / 4 5");
+    assert_reads_as("A matrix\n3,0,1\n4,5,1\n", "| | 3 0 1 / 4 5 1");
     assert_reads_as("0,1,2\n3,4,5\n", "| | 0 1 2 / 3 4 5");
     assert_reads_as("1,2,3\n4.5,5.5,6.5\n", "| | 1 2 3 / 4.5 5.5 6.5");
     assert_reads_as("a,1,2\nb,3,4\n", "| | 1 2 <a> / 3 4 <b>");
@@ -97,6 +99,11 @@ static void headers_are_told_from_rows(void **state)
                     "x y | column 1 | 3 4 <1> / 5 6 <2> / 7 8 <3> / 9 0 <4>");
     assert_reads_as("My matrix\n1 3 4\n2 5 6\n", "| | 1 3 4 / 2 5 6");
     assert_reads_as("land,2019,2020\nA,3,4\nB,5,6\n", "2019 2020 | land | 3 4 <A> / 5 6 <B>");
+    assert_reads_as("c,1990,2000,2015\np,5,3,1\nq,4,3,2\n",
+                    "1990 2000 2015 | c | 5 3 1 <p> / 4 3 2 <q>");
+    assert_reads_as("nm,400,410,420\np,.5,.3,.1\n", "400 410 420 | nm | 0.5 0.3 0.1 <p>");
+    assert_reads_as("p,1990,2000\nq,1985,2011\n", "| | 1990 2000 <p> / 1985 2011 <q>");
+    assert_reads_as("400nm,410nm\n1,2\n", "400nm 410nm | | 1 2");
     assert_reads_as("#,x\n1,3\n2,5\n", "# x | | 1 3 / 2 5");
 }
 
@@ -107,7 +114,10 @@ static void labels_stay_as_they_are(void **state)
     assert_reads_as("n\tx\nSample 1\t2\nSample 2\t3\n", "x | n | 2 <Sample 1> / 3 <Sample 2>");
     assert_reads_as("n,x\n\"a,\"\"b\"\"\nc\",2\n,3\n", "x | n | 2 <a,\"b\"\nc> / 3 <>");
     assert_reads_as("n,x\n2024-01-02,2\n1.2.2024,3\n", "x | n | 2 <2024-01-02> / 3 <1.2.2024>");
-    assert_reads_as("n,x\na,2\nb,3\nTotal,9\n", "x | n | 2 <a> / 3 <b> / 9 <Total>");
+    assert_reads_as("n,x\na,2\nTotal Recall,9\n", "x | n | 2 <a> / 9 <Total Recall>");
+    assert_reads_as("A;B;1,5\nC;D;2,5\n", "| | 1.5 <A> <B> / 2.5 <C> <D>");
+    assert_reads_as("A 1,5 2,5\nB 3,5 4,5\n", "| | 1.5 2.5 <A> / 3.5 4.5 <B>");
+    assert_reads_as("x,n\n1,<=50K\n2,>50K\n", "x | n | 1 <<=50K> / 2 <>50K>");
     assert_reads_as("x,n\n1,3|4|5\n2,4|6|7\n", "x | n | 1 <3|4|5> / 2 <4|6|7>");
     assert_reads_as("n,x\nNA,2\nEU,3\n", "x | n | 2 <NA> / 3 <EU>");
 }
@@ -121,6 +131,56 @@ static void other_numbers_settle_a_mark(void **state)
     assert_reads_as("1.234,2.345\n", "| | 1.234 2.345");
     assert_reads_as("1,234;2,345\n", "| | 1.234 2.345");
     assert_reads_as("1'234.5;\"12,34,567.5\"\n", "| | 1234.5 1234567.5");
+}
+
+static void totals_are_left_out(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        "n,x,y\na,1,2\nb,3,5\nc,5,2\nAll,9,9\n",
+        "n,x,y\na,1,2\nb,3,5\nc,5,2\nAll,3,3\n",
+        "n,x,y\na,1,2\nb,3,5\nc,5,2\n,9,9\n",
+        "n,x,y\na,1,2\nb,3,5\nTotal,4,7\nc,5,2\n",
+        "n,x,y\na,1,2\nb,3,5\nNorth total,4,7\nc,5,2\nSubtotal,5,2\nGrand Total,9,9\nSD,2,1.7\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_reads_as(texts[i], "x y | n | 1 2 <a> / 3 5 <b> / 5 2 <c>");
+}
+
+static void options_settle_what_is_in_doubt(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        svdimg_option option;
+        double value;
+        const char *wanted;
+    } cases[] = {
+        {"w\n5,1\n4,9\n", SVDIMG_OPTION_DECIMAL, ',', "w | | 5.1 / 4.9"},
+        {"A matrix\n5,1\n4,9\n", SVDIMG_OPTION_DECIMAL, '.', "| | 5 1 / 4 9"},
+        {"w\n1,200\n950\n3,400\n", SVDIMG_OPTION_DECIMAL, '.', "w | | 1200 / 950 / 3400"},
+        {"w\n1,200\n3,400\n", SVDIMG_OPTION_DECIMAL, '.', "w | | 1200 / 3400"},
+        {"a;b\n1,234;1\n950;2\n", SVDIMG_OPTION_DECIMAL, '.', "a b | | 1234 1 / 950 2"},
+        {"a;b\n1,234;1\n950;2\n", SVDIMG_OPTION_DECIMAL, ',', "a b | | 1.234 1 / 950 2"},
+        {"a\tb\n1.234\t1\n950\t2\n", SVDIMG_OPTION_DECIMAL, ',', "a b | | 1234 1 / 950 2"},
+        {"1990,2015\n1,2\n", SVDIMG_OPTION_HEADER, 1, "1990 2015 | | 1 2"},
+        {"1990,2015\n1,2\n", SVDIMG_OPTION_HEADER, 0, "| | 1990 2015 / 1 2"},
+        {"<18,>65\n1,2\n", SVDIMG_OPTION_HEADER, 1, "<18 >65 | | 1 2"},
+        {"mg,1,5\na,.2,.3\nb,.1,.4\nc,.3,.3\n", SVDIMG_OPTION_HEADER, 1,
+         "1 5 | mg | 0.2 0.3 <a> / 0.1 0.4 <b> / 0.3 0.3 <c>"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        svdimg_table table;
+        assert_refused(read_string(cases[i].text, &table), SVDIMG_DAMAGED,
+                       cases[i].option == SVDIMG_OPTION_HEADER ? "--header" : "--decimal");
+        options = svdimg_options_create();
+        assert_ok(svdimg_options_set(options, cases[i].option, cases[i].value));
+        assert_reads_as(cases[i].text, cases[i].wanted);
+        assert_ok(svdimg_options_set(options, cases[i].option, 7));
+        assert_refused(read_string(cases[i].text, &table), SVDIMG_BAD_ARGUMENT, "must be");
+        svdimg_options_free(options);
+        options = NULL;
+    }
 }
 
 static void bad_cells_are_named(void **state)
@@ -140,6 +200,16 @@ static void bad_cells_are_named(void **state)
         {"x,y\n\"1,234\",2\n3,4\n", "row 2, column 1 (x): \"1,234\" is ambiguous"},
         {"x;y\n1.234;2\n3;4\n", "\"1.234\" is ambiguous"},
         {"x;y\n1,5;2\n2,5;2\n3.5;4\n", "row 4, column 1 (x): \"3.5\" has another decimal mark"},
+        {"x,y\n<0.1,<0.1\n1,2\n3,1\n", "row 2, column 1 (x): \"<0.1\" is not a number"},
+        {"<0.1,<0.1\n1,2\n3,1\n", "row 1, column 1: \"<0.1\""},
+        {"x,y\nND,ND\n1,2\n3,1\n", "row 2, column 1 (x): \"ND\""},
+        {"x,y\n<1,2\n<1,3\n4,5\n", "row 2, column 1 (x): \"<1\""},
+        {"x,y\n12%,1\n15,3\n", "row 3, column 1 (x): \"15\" differs"},
+        {"x,y\n$12,1\n\u20ac15,3\n", "row 3, column 1 (x): \"\u20ac15\" differs"},
+        {"x,y\n1,2\n0x10,3\n", "\"0x10\" is not a number"},
+        {"n,x\na,2\nb,3\nAll,2.8\n", "the row \"All\" is not the sum or mean"},
+        {"n,x\nTotal,5\na,2\nb,3\n", "the row \"Total\""},
+        {"n,x\na,2\nb", "row 3, column 2 (x): the cell is missing"},
         {"x,y\n1,2\n3\n5,6\n", "row 3, column 2 (y): the cell is missing"},
         {"x,y\n1,2\n3,4,9\n5,6\n", "row 3, column 3: \"9\" is one too many"},
         {"x,y\n1,2\n3,4,9\n", "row 3, column 3: \"9\" is one too many"},
@@ -236,6 +306,8 @@ int main(void)
         cmocka_unit_test(headers_are_told_from_rows),
         cmocka_unit_test(labels_stay_as_they_are),
         cmocka_unit_test(other_numbers_settle_a_mark),
+        cmocka_unit_test(totals_are_left_out),
+        cmocka_unit_test(options_settle_what_is_in_doubt),
         cmocka_unit_test(bad_cells_are_named),
         cmocka_unit_test(other_data_is_unrecognised),
         cmocka_unit_test(utf16_is_read),

@@ -2,6 +2,7 @@
 #include "cli/engine.h"
 #include "cli/files/folder.h"
 #include "cli/files/paths.h"
+#include "cli/files/tables.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
 #include "cli/print/spectrum_report.h"
@@ -196,6 +197,7 @@ const cli_command analyze_command = {
             {OPTION_ERROR, "find the smallest rank under this error (default 10%)"},
             {OPTION_GRAY, NULL},
             {OPTION_LABEL, "a column to leave out, by name or number; repeatable"},
+            TABLE_OPTIONS,
             {OPTION_OUTPUT, "a folder for the pictures, the spectrum and the page"},
             {OPTION_NONE, NULL},
         },

@@ -2,6 +2,7 @@
 #include "cli/engine.h"
 #include "cli/files/folder.h"
 #include "cli/files/subject.h"
+#include "cli/files/tables.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
 #include "cli/print/report.h"
@@ -139,6 +140,7 @@ const cli_command export_command = {
             {OPTION_RANK, "only the first K layers (default: all)"},
             {OPTION_GRAY, NULL},
             {OPTION_LABEL, "a column to leave out, by name or number; repeatable"},
+            TABLE_OPTIONS,
             {OPTION_OUTPUT, "the folder for the three files"},
             {OPTION_NONE, NULL},
         },

@@ -121,6 +121,6 @@ const cli_command match_command = {
         "is large for something unlike all that was fitted. --json adds the scores.\n",
     .examples = "  svdimg match eigenfaces/model.svdm visitor.png\n"
                 "  svdimg match iris/model.svdm new-flowers.csv --json\n",
-    .options = (const option_use[]){{OPTION_LABEL, NULL}, {OPTION_NONE, NULL}},
+    .options = (const option_use[]){{OPTION_LABEL, NULL}, TABLE_OPTIONS, {OPTION_NONE, NULL}},
     .run = run,
 };

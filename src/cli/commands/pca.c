@@ -149,6 +149,7 @@ const cli_command pca_command = {
             {OPTION_STANDARDIZE, NULL},
             {OPTION_NO_CENTER, NULL},
             {OPTION_LABEL, NULL},
+            TABLE_OPTIONS,
             {OPTION_GRAY, NULL},
             {OPTION_OUTPUT, "a folder for the components, plots, scores and model"},
             {OPTION_NONE, NULL},

@@ -2,6 +2,7 @@
 
 #include "cli/print/message.h"
 #include "cli/print/text.h"
+#include "cli/values.h"
 
 #include <string.h>
 #include <strings.h>
@@ -11,15 +12,18 @@ enum { LEAST_SERIAL_ROWS = 5 };
 bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
                  const char *otherwise, svdimg_table *table)
 {
-    svdimg_status status = svdimg_read_labelled_table(context, input->data, input->size,
-                                                      options->labels, options->label_count, table);
+    svdimg_status status =
+        svdimg_read_table_with(context, input->data, input->size, options->library, options->labels,
+                               options->label_count, table);
     if (status == SVDIMG_UNRECOGNISED && otherwise)
         return FAILED(input->path, "%s", otherwise);
-    if (table->columns && !table->label_columns && strcmp(table->names[0], "0") == 0)
-        print_notice(input->path, "its line of 0, 1, 2 is taken as a header; if it is a row, "
-                                  "write 0.0 for its 0");
+    double name;
+    if (table->has_header && !options->given[OPTION_HEADER] &&
+        value_parse(&count_type, table->names[table->columns - 1], &name))
+        print_notice(input->path, "its first line of numbers is taken as a header; if it is a row, "
+                                  "add --no-header");
     if (table->summary_rows)
-        print_notice(input->path, "leaving out %s of closing totals",
+        print_notice(input->path, "leaving out %s of totals",
                      count_phrase(table->summary_rows, "row").text);
     return succeeded(context, input->path, status);
 }

@@ -4,6 +4,13 @@
 
 #include "cli/files/input.h"
 
+/* For the options of a command that reads tables. */
+#define TABLE_OPTIONS                                                                              \
+    {OPTION_HEADER, NULL}, {OPTION_NO_HEADER, NULL},                                               \
+    {                                                                                              \
+        OPTION_DECIMAL, NULL                                                                       \
+    }
+
 /* `otherwise` is the error for what is no table at all, or NULL for the library's own. */
 bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
                  const char *otherwise, svdimg_table *table);

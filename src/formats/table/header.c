@@ -1,290 +1,248 @@
 /* Telling a table's rows from what stands above and below them. In doubt a line counts as a row,
  * so that a bad one is reported, and not dropped. */
-#include "formats/table/plan.h"
+#include "formats/table/header.h"
 
 #include "base/context.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <string.h>
-#include <strings.h>
 
-enum { LEAST_SERIES = 3, LONG_SERIES = 8, LEAST_YEAR = 100, LEAST_ROW_NUMBERS = 4 };
+enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LEAST_WAVELENGTH = 100, FEW = 3, FAR = 4 };
 
 /* What a record holds in the numeric columns. */
 typedef struct {
-    size_t texts, numbers, missing;
-    size_t decimals; /* numbers written with a decimal mark */
-    bool series;     /* the numbers are whole, and rise evenly */
+    size_t texts, missing, bounds, numbers, wholes;
+    size_t rises, falls, even_steps; /* from each number to the next */
     double first, last;
-} row_summary;
+} line_summary;
 
-typedef struct {
-    text_span header; /* its lines, or nothing */
-    size_t shift;     /* 1 where it has no cell for the first column */
-    size_t filled;    /* its cells */
-    const char *body;
-    size_t body_line;
-} table_top;
-
-static row_summary summarise(const table_plan *plan, const record_reader *record)
+static line_summary summarise(const table_layout *layout, const record_reader *record)
 {
-    row_summary row = {.series = true};
+    line_summary line = {0};
     double step = 0;
-    for (size_t i = 0; i < plan->width && i < record->count; i++) {
-        if (plan->columns[i].role != COLUMN_NUMBERS)
+    for (size_t i = 0; i < layout->width; i++) {
+        cell_content cell = {CELL_EMPTY, 0, 0};
+        if (layout->columns[i].role == COLUMN_NUMBERS)
+            cell = cell_read(record_cell(record, i), layout->columns[i].mark);
+        line.texts += cell.kind == CELL_TEXT;
+        line.missing += cell.kind == CELL_MISSING;
+        line.bounds += cell.kind == CELL_BOUND;
+        line.wholes += cell.kind == CELL_WHOLE;
+        if (!is_number(cell.kind))
             continue;
-        double value = 0;
-        cell_kind kind = cell_classify(record->cells[i], &value);
-        row.texts += kind == CELL_TEXT;
-        row.missing += kind == CELL_MISSING;
-        if (!is_number(kind))
-            continue;
-        row.decimals += kind != CELL_NUMBER;
-        row.first = row.numbers == 0 ? value : row.first;
-        step = row.numbers == 1 ? value - row.last : step;
-        row.series &=
-            kind == CELL_NUMBER && (!row.numbers || (step > 0 && value - row.last == step));
-        row.last = value;
-        row.numbers++;
+        if (line.numbers++ == 0)
+            line.first = line.last = cell.value;
+        step = line.numbers == 2 ? cell.value - line.last : step;
+        line.rises += cell.value > line.last;
+        line.falls += cell.value < line.last;
+        line.even_steps += step != 0 && cell.value - line.last == step;
+        line.last = cell.value;
     }
-    return row;
+    return line;
 }
 
-/* Names that are numbers: pandas's 0, 1, 2, or years or wavelengths. `next` is the row below. */
-static bool is_numbered_header(const table_plan *plan, const row_summary *row, bool corner_empty,
-                               const row_summary *next)
+static bool is_even(const line_summary *line)
 {
-    bool counts = row->first == 0 && row->last == (double)row->numbers - 1;
-    if (!row->series || row->missing || next->numbers == 0)
-        return false;
-    if (corner_empty && (counts || (row->first >= LEAST_YEAR && row->numbers > 1)))
-        return true;
-    if (counts)
-        return row->numbers >= LEAST_SERIES && (row->texts || next->decimals == next->numbers ||
-                                                (row->numbers >= LONG_SERIES && !next->series));
-    bool apart = next->last < row->first / 2 || next->last > row->last * 2;
-    bool years = row->first >= 1900 && row->last <= 2100 && row->numbers > 1;
-    return apart && (years || (row->first >= LEAST_YEAR && row->numbers >= LEAST_SERIES)) &&
-           (row->texts || plan->columns[0].role == COLUMN_LABELS);
+    return line->wholes == line->numbers && line->even_steps + 1 == line->numbers;
 }
 
-static svdimg_status summarise_next(const table_plan *plan, text_span rest, row_summary *next)
+static bool holds_years(const line_summary *line)
 {
-    record_reader record = records_open(rest, plan->dialect, 0);
-    *next = records_next(&record) ? summarise(plan, &record) : (row_summary){0};
-    return records_close(&record);
+    return line->wholes == line->numbers && fmin(line->first, line->last) >= FIRST_YEAR &&
+           fmax(line->first, line->last) <= LAST_YEAR;
 }
 
-/* Whether the lines start with 0, 1, 2 and so on, or with 1, 2, 3. */
-static bool is_numbered(const table_plan *plan, text_span lines)
+/* Whether each number of the record differs from its whole column, in size or by being whole. */
+static bool stands_apart(const table_layout *layout, const record_reader *record)
 {
-    bool from_zero = lines.size && *lines.data == '0';
-    for (int i = 0; i < LEAST_ROW_NUMBERS; i++) {
-        text_span line = take_line(&lines, plan->dialect.newline);
-        if (line.size < 2 || line.data[0] != '1' - from_zero + i ||
-            (line.data[1] != plan->dialect.delimiter && line.data[1] != ' '))
+    for (size_t i = 0; i < layout->width; i++) {
+        const table_column *column = &layout->columns[i];
+        cell_content cell = cell_read(record_cell(record, i), column->mark);
+        double size = fabs(cell.value);
+        if (is_number(cell.kind) && size <= FAR * column->greatest && FAR * size >= column->least &&
+            (cell.kind != CELL_WHOLE || column->seen[CELL_WHOLE] * FAR > layout->sampled_rows))
             return false;
     }
     return true;
 }
 
-/* R and pandas may leave the header one short, above a first column of names or row numbers. Plain
- * words above other numbers may as well be a title, or a header that lacks a name. */
-static bool is_short_header(const table_plan *plan, const record_reader *record)
+/* Numbers that rise or fall all along the first line may be names: years, wavelengths, doses, or
+ * pandas's 0, 1, 2. Leaves the columns as the rows below give them, and the record current. */
+static header_choice judge_numbered_line(table_layout *layout, line_summary line)
 {
-    if (record->count + 1 != plan->width || record_filled(record) != record->count ||
-        record->rest.size == 0)
-        return false;
-    const table_column *first = plan->columns;
-    if (first->role == COLUMN_LABELS)
-        return record->count > 1;
-    char start = *record->start, below = *record->rest.data;
-    bool quoted = start == '"' && below == '"';
-    bool indented = is_aligned(plan->dialect) && start == ' ' && below != ' ';
-    bool whole =
-        first->seen[CELL_POINT] + first->seen[CELL_COMMA] + first->seen[CELL_AMBIGUOUS] == 0;
-    return whole && (quoted || indented || (record->count > 1 && is_numbered(plan, record->rest)));
+    record_reader *record = &layout->reader;
+    text_span text = record->text;
+    if (line.missing || line.bounds ||
+        (line.rises + 1 != line.numbers && line.falls + 1 != line.numbers))
+        return HEADER_ABSENT;
+    records_next(record);
+    line_summary next = summarise(layout, record);
+    if (next.numbers)
+        find_columns(layout, text.end);
+    records_next(read_sample(layout, text.start, text.line));
+    if (!next.numbers)
+        return HEADER_ABSENT;
+
+    const char *corner = record_cell(record, 0);
+    bool titled = !is_number(cell_read(corner, '.').kind), apart = stands_apart(layout, record);
+    bool counts = is_even(&line) && line.first == 0 && line.last + 1 == (double)line.numbers;
+    bool years = holds_years(&line) && !holds_years(&next) && (titled || line.numbers > 1);
+    bool wavelengths = is_even(&line) && line.first >= LEAST_WAVELENGTH && line.numbers >= FEW;
+    if (counts && (!*corner || line.texts || (line.numbers >= FEW && !next.wholes)))
+        return HEADER_PRESENT;
+    if (titled && line.numbers > 1 && (years || (wavelengths && (apart || !*corner))) &&
+        (apart || !*corner || layout->sampled_rows >= FEW * FEW))
+        return HEADER_PRESENT;
+    bool odd = apart && layout->sampled_rows >= FEW && line.numbers + titled >= FEW;
+    bool doubtful = years || odd || (counts && line.numbers > FEW && !is_even(&next)) ||
+                    (counts && apart && layout->sampled_rows >= FEW) ||
+                    (!*corner && layout->columns->role == COLUMN_LABELS);
+    return doubtful ? HEADER_UNKNOWN : HEADER_ABSENT;
 }
 
-/* A line of units or of dashes, right under the header. */
-static bool is_second_header(const table_plan *plan, const record_reader *record,
-                             const row_summary *row)
+/* R and pandas may leave the header one short, above a first column of names or row numbers. */
+static bool is_short_header(const table_layout *layout, const record_reader *record)
 {
-    bool ruled = true;
-    for (const text_span *cell = record->cells; cell < record->cells + record->count; cell++) {
-        if (cell->size && *cell->data >= '0' && *cell->data <= '9')
+    const table_column *first = layout->columns;
+    double rows = (double)layout->sampled_rows;
+    bool whole = first->seen[CELL_WHOLE] == layout->sampled_rows;
+    bool numbered = rows > FEW && first->least <= 1 && first->greatest == first->least + rows - 1;
+    bool set_off = strchr("\" ", *record->text.start) || (numbered && record->count > 1);
+    return record->filled + 1 == layout->width && record->count == record->filled &&
+           (layout->request.header_given == HEADER_PRESENT ||
+            (first->role == COLUMN_LABELS ? record->count > 1 : whole && set_off));
+}
+
+static bool is_units_line(const table_layout *layout, const record_reader *record,
+                          line_summary line)
+{
+    const char *first = record_cell(record, 0);
+    bool named = layout->columns->role == COLUMN_LABELS && !strchr("-[(", *first) &&
+                 strncasecmp(first, "unit", 4) != 0;
+    bool all_dashes = true;
+    for (size_t i = 0; i < record->filled; i++) {
+        const char *cell = record_cell(record, i);
+        bool dashes = !cell[strspn(cell, "-=")];
+        if (!dashes &&
+            (cell_read(cell, '.').kind != CELL_TEXT || (isdigit((uint8_t)*cell) && cell[1] != '/')))
             return false;
-        for (size_t i = 0; i < cell->size; i++)
-            ruled &= strchr("-=:+ ", cell->data[i]) != NULL;
+        all_dashes &= dashes;
     }
-    bool named =
-        plan->columns[0].role == COLUMN_LABELS && record->cells[0].size > 0 &&
-        !strchr("-[(", *record->cells[0].data) &&
-        !(record->cells[0].size >= 4 && strncasecmp(record->cells[0].data, "unit", 4) == 0);
-    return ruled || (!named && row->numbers == 0 && row->texts > 1 && plan_fits(plan, record));
+    return all_dashes || (!named && line.texts + line.missing > 1);
 }
 
-static bool is_header(const table_plan *plan, const record_reader *record, const row_summary *row)
+/* Reads down to the first full row. Of adjacent lines that could be the header, the first of the
+ * fullest is. Sets *shift if the header has no cell for the first column. */
+static svdimg_status find_top(svdimg_context *context, table_layout *layout, size_t *shift)
 {
-    /* A title that a spreadsheet has padded with empty cells fits too. */
-    return plan_fits(plan, record) && row->texts > row->numbers &&
-           (record_filled(record) > 1 || plan->least == 1) &&
-           (row->texts + row->numbers + row->missing) * 2 >= plan->number_columns;
-}
-
-static bool precedes_empty_line(const table_plan *plan, const record_reader *record)
-{
-    text_span rest = record->rest;
-    return trimmed(take_line(&rest, plan->dialect.newline)).size == 0;
-}
-
-/* Whether a line that is neither a header nor a full row has to be reported, if no header follows:
- * it holds numbers, or it has the look of a header of the wrong width. */
-static bool is_suspect(const table_plan *plan, const record_reader *record, const row_summary *row)
-{
-    if (is_aligned(plan->dialect))
-        return row->numbers + row->missing > row->texts;
-    return row->numbers || row->missing ||
-           (record_filled(record) > 1 && !precedes_empty_line(plan, record));
-}
-
-static void set_header(table_top *top, const record_reader *record, size_t shift)
-{
-    *top = (table_top){span_between(record->start, record->rest.data), shift, record_filled(record),
-                       record->rest.data, record->next_line};
-}
-
-/* Takes one line into account, and returns whether the rows have begun. Of several lines in a row
- * that could be the header, the first of the fullest is. */
-static bool weigh_line(const table_plan *plan, const record_reader *record, const row_summary *next,
-                       table_top *top)
-{
-    row_summary row = summarise(plan, record);
-    bool headed = top->header.data, below_header = headed && top->body == record->start;
-    bool full = plan_fits(plan, record) && row.numbers == plan->number_columns;
-    if (is_numbered_header(plan, &row, record->cells[0].size == 0, next) ||
-        (is_header(plan, record, &row) && (!below_header || record_filled(record) > top->filled))) {
-        set_header(top, record, 0);
-        return false;
-    }
-    if (below_header && is_second_header(plan, record, &row)) {
-        top->body = record->rest.data;
-        top->body_line = record->next_line;
-    } else if (!headed && row.numbers == 0 && is_short_header(plan, record)) {
-        set_header(top, record, 1);
-    } else if (!top->body && (full || is_suspect(plan, record, &row))) {
-        *top = (table_top){.body = record->start, .body_line = record->line};
-    }
-    return full || (headed && row.numbers > 0);
-}
-
-static svdimg_status find_top(const table_plan *plan, table_top *top, text_span *last_comment)
-{
-    record_reader record = plan_sample(plan);
-    svdimg_status status = SVDIMG_OK;
-    bool begun = false;
-    while (!begun && status == SVDIMG_OK && records_next(&record) && !record.open_quote) {
-        /* A column may be named just "#". */
-        bool named = record.cells[0].size == 1 && record.count > 1 && !is_aligned(plan->dialect);
-        if (plan_is_comment(plan, &record) && !named) {
-            *last_comment = span_between(record.start, record.rest.data);
+    header_choice given = layout->request.header_given;
+    size_t numeric = 0, names = 0;
+    for (size_t i = 0; i < layout->width; i++)
+        numeric += layout->columns[i].role == COLUMN_NUMBERS;
+    text_span first_row = {0};
+    record_reader *record = read_sample(layout, layout->body.start, layout->body.line);
+    for (bool begun = false; !begun && records_next(record);) {
+        if (record_is_comment(layout, record) && strcmp(record_cell(record, 0), "#") != 0)
             continue;
+        line_summary line = summarise(layout, record);
+        size_t data = line.numbers + line.bounds;
+        bool headed = layout->header.start,
+             below = headed && layout->header.end == record->text.start;
+        /* A title that a spreadsheet has padded with empty cells fits too. */
+        bool wide = record_fits(layout, record) && (record->filled > 1 || layout->used == 1) &&
+                    2 * (line.texts + line.missing + data) >= numeric;
+        header_choice found = wide && line.texts > data && !(below && record->filled <= names);
+        if (wide && !found && !headed)
+            found = given == HEADER_UNKNOWN ? judge_numbered_line(layout, line) : given;
+        if (found == HEADER_UNKNOWN)
+            return FAIL(context, SVDIMG_DAMAGED,
+                        "row %zu may be numbers or the columns' names; add --header or --no-header",
+                        record->text.line);
+        bool is_short = !found && !headed && !data && is_short_header(layout, record);
+        bool stray = is_aligned(record->delimiter) ? data + line.missing > line.texts
+                                                   : data + line.missing + record->filled > 1;
+        if ((found || is_short) && given != HEADER_ABSENT) {
+            layout->header = record->text;
+            *shift = is_short;
+            names = record->filled;
+            first_row.start = NULL;
+            begun = data > 0;
+        } else if (!(below && is_units_line(layout, record, line))) {
+            begun = (wide && data >= numeric) || (headed && data);
+            if (!first_row.start && (headed || wide || stray))
+                first_row = record->text;
         }
-        row_summary next = {0};
-        if (!top->header.data && plan_fits(plan, &record))
-            status = summarise_next(plan, record.rest, &next);
-        begun = weigh_line(plan, &record, &next, top);
     }
-    if (!top->body)
-        *top = (table_top){.body = record.start, .body_line = record.line};
-    return records_close(&record) == SVDIMG_OK ? status : SVDIMG_OUT_OF_MEMORY;
-}
-
-/* NumPy writes its header as a comment. */
-static svdimg_status try_comment_as_header(const table_plan *plan, text_span comment,
-                                           table_top *top)
-{
-    comment = trimmed(comment);
-    comment = trimmed((text_span){comment.data + 1, comment.size - 1});
-    record_reader record = records_open(comment, plan->dialect, 0);
-    if (records_next(&record) && plan_fits(plan, &record) &&
-        summarise(plan, &record).texts == plan->number_columns)
-        top->header = comment;
-    return records_close(&record);
-}
-
-static bool is_named(text_span cell, const char *name)
-{
-    return cell.size == strlen(name) && memcmp(cell.data, name, cell.size) == 0;
-}
-
-static svdimg_status name_columns(table_plan *plan, const table_top *top)
-{
-    record_reader record = records_open(top->header, plan->dialect, 0);
-    bool named = records_next(&record);
-    for (size_t i = 0; i < plan->width; i++) {
-        table_column *column = &plan->columns[i];
-        text_span name = i < top->shift ? (text_span){"", 0} : record_cell(&record, i - top->shift);
-        bool index = named && i == 0 && (name.size == 0 || is_named(name, "Unnamed: 0"));
-        if (index && plan->number_columns > 1)
-            plan_make_label(plan, i);
-        column->name = plan->names.size;
-        if (name.size)
-            buffer_append(&plan->names, name.data, strnlen(name.data, name.size));
-        else
-            buffer_printf(&plan->names, "column %zu", i + 1);
-        buffer_append(&plan->names, "", 1);
-    }
-    return records_close(&record) == SVDIMG_OK && !plan->names.failed ? SVDIMG_OK
-                                                                      : SVDIMG_OUT_OF_MEMORY;
-}
-
-static bool is_note(const record_reader *record)
-{
-    text_span first = record_cell(record, 0);
-    if (cell_classify(first, NULL) != CELL_TEXT || record->open_quote ||
-        memchr(first.data, '"', first.size))
-        return false;
-    for (size_t i = 1; i < record_filled(record); i++)
-        if (cell_classify(record->cells[i], NULL) != CELL_TEXT)
-            return false;
-    return true;
-}
-
-/* Closing notes are lines of text alone. Unless an empty line sets them off, they have to be
- * what no row could start with, or a file cut off in its last row would pass. */
-static svdimg_status drop_notes(table_plan *plan)
-{
-    text_span rest = plan->body;
-    for (bool more = plan->least > 1, doubtful = false; more && rest.size;) {
-        const char *newline = memrchr(rest.data, plan->dialect.newline, rest.size - 1);
-        text_span line = span_between(newline ? newline + 1 : rest.data, span_end(rest));
-        rest.size -= line.size;
-        record_reader record = records_open(line, plan->dialect, 0);
-        bool empty = !records_next(&record),
-             fence = line.size > 2 && (*line.data == '`' || memcmp(line.data + 1, "--", 2) == 0);
-        bool phrase = plan->columns[0].role != COLUMN_LABELS && memchr(line.data, ' ', line.size);
-        more = empty || plan_is_comment(plan, &record) || is_note(&record);
-        doubtful = !empty && (doubtful || !(fence || phrase));
-        if (more && !doubtful)
-            plan->body = rest;
-        TRY(records_close(&record));
-    }
+    first_row = first_row.start ? first_row : record->rest;
+    layout->body = (text_span){first_row.start, layout->body.end, first_row.line};
     return SVDIMG_OK;
 }
 
-svdimg_status plan_header(table_plan *plan)
+/* Closing notes hold no number. Unless an empty line sets them off, they have to be what no row
+ * could start with, or a file cut off in its last row would pass. */
+static void drop_notes(table_layout *layout)
 {
-    table_top top = {0};
-    text_span last_comment = {0};
-    if (plan->rows_only)
-        return name_columns(plan, &(table_top){.header = {"", 0}});
-    TRY(find_top(plan, &top, &last_comment));
-    if (!top.header.data && last_comment.data)
-        TRY(try_comment_as_header(plan, last_comment, &top));
-    plan->header = top.header;
-    plan->body = span_between(top.body, span_end(plan->body));
-    plan->first_line = top.body_line;
-    TRY(drop_notes(plan));
-    TRY(plan_columns(plan)); /* again, now without what the title and header held */
-    return name_columns(plan, &top);
+    record_reader *record = &layout->reader;
+    const char *start = layout->body.start;
+    bool doubtful = false;
+    for (const char *end = layout->body.end; end > start && layout->used > 1;) {
+        const char *newline = memrchr(start, record->newline, (size_t)(end - start) - 1);
+        record->rest = (text_span){newline ? newline + 1 : start, end, 0};
+        end = record->rest.start;
+        bool empty = !records_next(record);
+        const char *first = record_cell(record, 0);
+        for (size_t i = 0; i < record->filled; i++)
+            if (cell_read(record_cell(record, i), '.').kind != CELL_TEXT || strchr(first, '"'))
+                return;
+        bool phrase = layout->columns->role != COLUMN_LABELS && strchr(first, ' ');
+        doubtful = !empty && (doubtful || !phrase);
+        layout->body.end = doubtful ? layout->body.end : end;
+    }
+}
+
+/* NumPy writes its header as a comment. */
+static void try_comment_as_header(table_layout *layout)
+{
+    record_reader *record = &layout->reader;
+    record->comment = (text_span){0};
+    record->rest = (text_span){layout->header.end, layout->body.start, 0};
+    while (records_next(record))
+        continue;
+    text_span comment = record->rest = record->comment;
+    bool named = comment.start && records_next(record) && record_fits(layout, record);
+    if (named && !record_numbers(record) && record->filled >= layout->used)
+        layout->header = comment;
+}
+
+static void name_columns(table_layout *layout, size_t shift)
+{
+    record_reader *record = &layout->reader;
+    record->rest = layout->header.start ? layout->header : (text_span){0};
+    bool named = records_next(record);
+    for (size_t i = 0; i < layout->width; i++) {
+        const char *name = i < shift ? "" : record_cell(record, i - shift);
+        bool is_index = named && i == 0 && (!*name || strcmp(name, "Unnamed: 0") == 0);
+        if (is_index && layout->columns->role == COLUMN_NUMBERS && layout->used > 1)
+            layout->columns->role = COLUMN_LABELS;
+        layout->columns[i].name = layout->names.size;
+        if (*name)
+            buffer_text(&layout->names, name);
+        else
+            buffer_printf(&layout->names, "column %zu", i + 1);
+        buffer_append(&layout->names, "", 1);
+    }
+}
+
+svdimg_status find_header(svdimg_context *context, table_layout *layout)
+{
+    size_t shift = 0;
+    layout->header.end = layout->body.start;
+    TRY(find_top(context, layout, &shift));
+    if (!layout->header.start && layout->request.header_given != HEADER_ABSENT)
+        try_comment_as_header(layout);
+    drop_notes(layout);
+    find_columns(layout, layout->body.start); /* again, now without the title and the header */
+    name_columns(layout, shift);
+    return SVDIMG_OK;
 }

@@ -1,9 +1,10 @@
-/* Cutting a table's text into records and cells. */
+/* A table's text as records of cells, cut by libcsv. */
 #ifndef SVDIMG_FORMATS_TABLE_RECORDS_H
 #define SVDIMG_FORMATS_TABLE_RECORDS_H
 
 #include "base/buffer.h"
-#include "formats/table/number.h"
+
+#include <csv.h>
 
 /* Delimiters that are not one character. */
 enum {
@@ -13,60 +14,44 @@ enum {
 };
 
 typedef struct {
-    char delimiter, newline;
-} table_dialect;
+    const char *start, *end;
+    size_t line; /* of the start, from 1 */
+} text_span;
 
-/* Start from records_open(). What the fields point to lasts until the next record. */
+/* Set the first three fields, and zero the rest. A failed allocation sticks, and ends the text. */
 typedef struct {
-    table_dialect dialect;
     text_span rest;
-    size_t next_line;
+    char delimiter, newline;
 
-    const char *start; /* of the record in the text */
-    size_t line;
-    const text_span *cells; /* unquoted and trimmed */
-    size_t count;
-    bool commented;  /* the line starts with #, which is left in the first cell */
-    bool open_quote; /* the text ended inside quotes */
+    text_span text;       /* of the current record */
+    text_span comment;    /* what follows the # of the last comment */
+    size_t count, filled; /* its cells: all, and those up to the last that is not empty */
+    bool open_quote;      /* the text ended inside quotes */
 
-    byte_buffer spans, unquoted;
+    struct csv_parser parser;
+    byte_buffer cells, offsets;
+    bool joining, failed;
 } record_reader;
 
-static inline bool is_aligned(table_dialect dialect)
-{
-    return dialect.delimiter == DELIMIT_BLANKS || dialect.delimiter == DELIMIT_GAPS;
-}
-
-record_reader records_open(text_span text, table_dialect dialect, size_t first_line);
-
-/* Moves to the next record that is not empty. False at the end, or when out of memory. */
-bool records_next(record_reader *reader);
-
-/* SVDIMG_OUT_OF_MEMORY if that is why the records ended. */
-svdimg_status records_close(record_reader *reader);
-
-/* Empty where the record is too short. */
-static inline text_span record_cell(const record_reader *reader, size_t index)
-{
-    return index < reader->count ? reader->cells[index] : (text_span){"", 0};
-}
-
-/* How many cells there are, up to the last that is not empty. */
-size_t record_filled(const record_reader *reader);
-
-/* Takes the first line off the text, and returns it without its newline. */
+/* Takes the first line off the text, and returns it without its line end. */
 text_span take_line(text_span *text, char newline);
 
-text_span trimmed(text_span text);
+/* Passes over empty rows, ruled lines and lines that start with "# ". False at the end. */
+bool records_next(record_reader *reader);
 
-static inline text_span span_between(const char *start, const char *end)
+/* False if memory ran out. */
+bool records_close(record_reader *reader);
+
+/* Unquoted, and empty where the record is too short. */
+static inline const char *record_cell(const record_reader *reader, size_t index)
 {
-    return (text_span){start, (size_t)(end - start)};
+    const size_t *offsets = (const void *)reader->offsets.data;
+    return index < reader->count ? (const char *)reader->cells.data + offsets[index] : "";
 }
 
-static inline const char *span_end(text_span text)
+static inline bool is_aligned(char delimiter)
 {
-    return text.data + text.size;
+    return delimiter == DELIMIT_BLANKS || delimiter == DELIMIT_GAPS;
 }
 
 #endif

@@ -1,0 +1,87 @@
+/* Rows that are the sum or the mean of others, and so no data. */
+#include "formats/table/totals.h"
+
+#include "base/context.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const TOTALS[] = {"total",  "totals",  "subtotal", "grand total", "sum",
+                                     "mean",   "average", "all",      "gesamt",      "summe",
+                                     "totale", "totaal",  NULL};
+
+/* These count only at the end and below one of the above, since nothing checks them. */
+static const char *const STATISTICS[] = {
+    "sd",       "std",    "stdev", "stddev",  "std dev", "standard deviation",
+    "variance", "median", "min",   "minimum", "max",     "maximum",
+    "count",    NULL};
+
+/* Totals are often of numbers that the file shows rounded. */
+static const double TOLERANCE = 0.005;
+
+/* The row's label that is one of the words, or NULL. */
+static const char *called(const char *const *words, const svdimg_table *table, size_t row)
+{
+    for (size_t i = 0; i < table->label_columns; i++) {
+        const char *label = table->labels[row * table->label_columns + i];
+        size_t size = strcspn(label, ":");
+        for (const char *const *word = words; *word; word++)
+            if ((*label | ' ') == **word && strncasecmp(label, *word, size) == 0 && !(*word)[size])
+                return label;
+    }
+    return NULL;
+}
+
+/* In how many columns the values are the sum or the mean of `count` rows. */
+static size_t agreeing(const double *values, const double *sums, size_t columns, size_t count)
+{
+    size_t agreed = 0;
+    for (size_t j = 0; j < columns; j++)
+        agreed += fmin(fabs(values[j] - sums[j]), fabs(values[j] * (double)count - sums[j])) <
+                  TOLERANCE * fabs(sums[j]);
+    return agreed;
+}
+
+svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_table *table)
+{
+    size_t columns = table->columns, labels = table->label_columns, closing = table->rows;
+    while (closing &&
+           (called(TOTALS, table, closing - 1) || called(STATISTICS, table, closing - 1)))
+        closing--;
+    /* Of all the rows so far, and of the group since the last total. */
+    double *sums = allocate_zeroed(2 * columns, sizeof *sums), *group_sums = sums + columns;
+    svdimg_status status = sums ? SVDIMG_OK : FAIL_MEMORY(context);
+    size_t kept = 0, group = 0;
+    for (size_t row = 0; status == SVDIMG_OK && row < table->rows; row++) {
+        const double *values = table->values + row * columns;
+        const char *name = called(TOTALS, table, row), *first = table->labels[row * labels];
+        /* "North total", or a last row with no name, needs most of the columns to bear it out. */
+        bool hinted = strcasestr(first, "total") || (!*first && row + 1 == table->rows && kept > 1);
+        size_t needed = name ? 1 : columns / 2 + 1;
+        if ((name || hinted) && (agreeing(values, sums, columns, kept) >= needed ||
+                                 agreeing(values, group_sums, columns, group) >= needed)) {
+            memset(group_sums, 0, columns * sizeof *sums);
+            group = 0;
+            if (row >= closing)
+                break;
+        } else if (name && !may_be_data) {
+            status = FAIL(context, SVDIMG_DAMAGED,
+                          "the row \"%.*s\" is not the sum or mean of those above; delete it or, "
+                          "if it is data, name its column with --label",
+                          (int)strcspn(name, ":"), name);
+        } else {
+            for (size_t j = 0; j < columns; j++) {
+                sums[j] += values[j];
+                group_sums[j] += values[j];
+            }
+            memmove(table->values + kept * columns, values, columns * sizeof *values);
+            memmove((void *)(table->labels + kept++ * labels),
+                    (void *)(table->labels + row * labels), labels * sizeof *table->labels);
+            group++;
+        }
+    }
+    release(sums);
+    table->summary_rows = table->rows - kept;
+    table->rows = kept;
+    return status;
+}

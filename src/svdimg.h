@@ -238,6 +238,15 @@ SVDIMG_CHECKED svdimg_status svdimg_compare(svdimg_context *context, const svdim
 
 /* ---- The SVD of a plain matrix ---- */
 
+typedef enum {
+    SVDIMG_ENTRIES_UINT8,
+    SVDIMG_ENTRIES_INT8,
+    SVDIMG_ENTRIES_UINT16,
+    SVDIMG_ENTRIES_INT16,
+    SVDIMG_ENTRIES_FLOAT,
+    SVDIMG_ENTRIES_DOUBLE,
+} svdimg_entry_type;
+
 /* The matrix is near the sum of sigma[k] u[k] v[k]^T, strongest layer first. The largest entry of
  * each v[k] is positive. */
 typedef struct {
@@ -343,8 +352,8 @@ typedef struct {
     size_t rows, columns;
     int channels;                             /* 1 for a plain matrix */
     size_t count;                             /* min(rows, columns) */
-    const double *sigma[SVDIMG_MAX_CHANNELS]; /* largest first; 0 under 10^-6 of the first */
-    size_t matrix_rank[SVDIMG_MAX_CHANNELS];  /* how many are not 0 */
+    const double *sigma[SVDIMG_MAX_CHANNELS]; /* largest first; 0 for mere rounding */
+    size_t matrix_rank[SVDIMG_MAX_CHANNELS];  /* how many stand clear of rounding */
 } svdimg_spectrum;
 
 /* What keeping the first `rank` layers of each channel gives. */
@@ -356,7 +365,8 @@ typedef struct {
     double condition[SVDIMG_MAX_CHANNELS]; /* sigma_1 / sigma_k; infinite where sigma_k is 0 */
 } svdimg_rank_figures;
 
-/* These find every singular value, and no vectors. The matrix is row-major, and taken unscaled. */
+/* These find every singular value, and no vectors. The matrix is row-major, and taken unscaled.
+ * Its values are right to 10^-13 of the first, and a picture's to 10^-6. */
 SVDIMG_CHECKED svdimg_status svdimg_analyze_image(svdimg_context *context,
                                                   const svdimg_image *image,
                                                   svdimg_analysis **analysis);

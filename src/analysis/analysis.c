@@ -24,7 +24,9 @@ static svdimg_status decompose(svdimg_context *context, svdimg_analysis draft,
     made->columns = matrices->columns;
     made->count = min_size(made->rows, made->columns);
     svdimg_status status =
-        spectra_compute(context, matrices, (size_t)made->channels, made->spectra);
+        analysis_is_picture(made)
+            ? spectra_compute(context, matrices, (size_t)made->channels, made->spectra)
+            : spectrum_exactly(context, matrices, made->spectra);
     if (status == SVDIMG_OK)
         *analysis = made;
     else
@@ -69,7 +71,7 @@ svdimg_status svdimg_analyze_matrix(svdimg_context *context, const double *matri
         high = peak > 0 ? fmax(high, 0) : 1;
         low = fmin(low, 0);
     }
-    matrix_view view = {matrix, ENTRIES_DOUBLE, rows, columns, 1, false};
+    matrix_view view = matrix_of(matrix, SVDIMG_ENTRIES_DOUBLE, rows, columns);
     svdimg_analysis draft = {.channels = 1, .black = low, .range = high - low};
     return decompose(context, draft, &view, analysis);
 }

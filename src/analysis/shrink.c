@@ -93,20 +93,6 @@ typedef struct {
     uint8_t *planes;
 } source_job;
 
-static void add_row(const matrix_view *matrix, size_t y, double weight, double black, double *sums)
-{
-    size_t count = matrix->columns, start = y * count;
-    if (matrix->type == ENTRIES_UINT8)
-        for (size_t x = 0; x < count; x++)
-            sums[x] += weight * ((const uint8_t *)matrix->entries)[start + x];
-    else if (matrix->type == ENTRIES_UINT16)
-        for (size_t x = 0; x < count; x++)
-            sums[x] += weight * ((const uint16_t *)matrix->entries)[start + x];
-    else
-        for (size_t x = 0; x < count; x++)
-            sums[x] += weight * (((const double *)matrix->entries)[start + x] - black);
-}
-
 static svdimg_status shrink_source_row(void *argument, size_t index, void *scratch)
 {
     const source_job *job = argument;
@@ -118,10 +104,15 @@ static svdimg_status shrink_source_row(void *argument, size_t index, void *scrat
         matrix.entries = analysis->source.alpha;
 
     double *sums = memset(scratch, 0, matrix.columns * sizeof *sums);
-    float *row = (float *)(sums + matrix.columns);
+    double *entries = sums + matrix.columns;
+    float *row = (float *)(entries + matrix.columns);
     cell_span span = span_of(index % job->size.height, job->size.height, matrix.rows);
-    for (size_t y = span.first; y < span.end; y++)
-        add_row(&matrix, y, weight_in(span, y), analysis->black, sums);
+    for (size_t y = span.first; y < span.end; y++) {
+        SIMD_CALL(read_doubles)(&matrix, (matrix_block){y, 0, 1, matrix.columns}, 1, entries, 0);
+        double weight = weight_in(span, y);
+        for (size_t x = 0; x < matrix.columns; x++)
+            sums[x] += weight * (entries[x] - analysis->black);
+    }
     shrink_vector(sums, matrix.columns, 255 / (matrix.unit * analysis->range), row, width);
     SIMD_CALL(floats_to_samples)(row, width, 8, 0, job->planes + index * width);
     return SVDIMG_OK;
@@ -132,6 +123,6 @@ svdimg_status shrink_source(svdimg_context *context, const svdimg_analysis *anal
 {
     size_t count = (size_t)analysis->channels + (analysis->source.alpha != NULL);
     return parallel_for(context, count * size.height,
-                        analysis->columns * sizeof(double) + size.width * sizeof(float),
+                        2 * analysis->columns * sizeof(double) + size.width * sizeof(float),
                         shrink_source_row, &(source_job){analysis, size, planes});
 }

@@ -42,9 +42,15 @@ double SIMD_NAME(squared_difference)(const float *a, const float *b, size_t coun
 
 double SIMD_NAME(largest_magnitude)(const double *values, size_t count)
 {
-    double largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (size_t i = 0; i < count; i++)
-        largest = __builtin_fabs(values[i]) > largest ? __builtin_fabs(values[i]) : largest;
-    return largest;
+    /* Without their signs, doubles sort as their bits do, and NaN comes last. */
+    int64_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t bits;
+        memcpy(&bits, values + i, sizeof bits);
+        bits &= INT64_MAX;
+        largest = bits > largest ? bits : largest;
+    }
+    double magnitude;
+    memcpy(&magnitude, &largest, sizeof magnitude);
+    return magnitude;
 }

@@ -22,13 +22,45 @@ typedef struct {
     double *spare; /* where the others do */
 } gram_job;
 
+/* The means of a wide matrix of bytes are taken off afterwards, by centre(). */
+static bool is_summed_as_bytes(const matrix_view *matrix)
+{
+    return entry_bytes(matrix->type) == 1 && !matrix->divisors &&
+           (!matrix->means || is_wide(matrix));
+}
+
+/* Turns A A^T into that of the centred matrix. For integers, all is exact until the division. */
+static svdimg_status centre(svdimg_context *context, double *gram, size_t size)
+{
+    double n = (double)size, total = 0, *sums = allocate_zeroed(size, sizeof *sums);
+    if (!sums)
+        return FAIL_MEMORY(context);
+    for (size_t i = 0; i < size; i++) {
+        sums[i] += gram[i * size + i];
+        for (size_t j = i + 1; j < size; j++) {
+            sums[i] += gram[i * size + j];
+            sums[j] += gram[i * size + j];
+        }
+        total += sums[i];
+    }
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = i; j < size; j++)
+            gram[i * size + j] =
+                (n * (n * gram[i * size + j] - sums[i] - sums[j]) + total) / (n * n);
+    release(sums);
+    return SVDIMG_OK;
+}
+
 /* One panel of rows, from its diagonal on: a triangle, and a rectangle to the right of it. */
 static svdimg_status fill_panel(void *argument, size_t index, void *scratch)
 {
     const gram_job *job = argument;
     size_t c = index % job->count, top = index / job->count % job->panels * job->panel_rows;
     size_t group = index / job->count / job->panels;
-    const matrix_view *matrix = &job->matrices[c];
+    matrix_view plain = job->matrices[c];
+    const matrix_view *matrix = &plain;
+    bool as_bytes = is_summed_as_bytes(matrix);
+    plain.means = as_bytes ? NULL : plain.means;
     size_t n = short_side(matrix), width = n - top, height = min_size(job->panel_rows, width);
     double *gram = group ? job->spare + ((group - 1) * job->count + c) * n * n : job->grams[c];
     double *panel = gram + top * n + top;
@@ -44,7 +76,7 @@ static svdimg_status fill_panel(void *argument, size_t index, void *scratch)
         matrix_block block = tall_strip(matrix, start, length, top);
         size_t beyond = wide ? height * length : height;
         int depth = (int)length, stride = (int)block.columns;
-        if (matrix->type == ENTRIES_UINT8) {
+        if (as_bytes) {
             float *strip = scratch, *sums = strip + STRIP * width;
             SIMD_CALL(read_floats)(matrix, block, 1, strip, block.columns);
             cblas_ssyrk(CblasRowMajor, CblasUpper, first, h, depth, 1, strip, stride, 0, sums, w);
@@ -83,5 +115,8 @@ svdimg_status gram_matrices(svdimg_context *context, const matrix_view *matrices
             cblas_daxpy((int)(n - row), 1, job.spare + (i * n + row) * n + row, 1,
                         grams[i % count] + row * n + row, 1);
     release(job.spare);
+    for (size_t c = 0; c < count && status == SVDIMG_OK; c++)
+        if (matrices[c].means && is_summed_as_bytes(&matrices[c]))
+            status = centre(context, grams[c], n);
     return status;
 }

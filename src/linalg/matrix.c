@@ -4,10 +4,23 @@
 
 #include <math.h>
 
+enum { RUN = 2048 };
+
 double matrix_scale(const matrix_view *matrix)
 {
-    if (matrix->type != ENTRIES_DOUBLE)
+    if (matrix->type < SVDIMG_ENTRIES_FLOAT)
         return 1;
-    double largest = SIMD_CALL(largest_magnitude)(matrix->entries, matrix->rows * matrix->columns);
+    double largest = 0, values[RUN];
+    size_t width = min_size(matrix->columns, RUN), height = RUN / width;
+    for (size_t row = 0; row < matrix->rows; row += height)
+        for (size_t column = 0; column < matrix->columns; column += width) {
+            matrix_block block = {row, column, min_size(height, matrix->rows - row),
+                                  min_size(width, matrix->columns - column)};
+            SIMD_CALL(read_doubles)(matrix, block, 1, values, block.columns);
+            double here = SIMD_CALL(largest_magnitude)(values, block.rows * block.columns);
+            if (!isfinite(here))
+                return 0;
+            largest = fmax(largest, here);
+        }
     return largest > 0x1p-1000 ? ldexp(1, -ilogb(largest)) : 0x1p1000;
 }

@@ -1,4 +1,4 @@
-/* A borrowed row-major matrix of integers or doubles, which the solvers read in strips. */
+/* A borrowed matrix of integers or floating-point numbers, which the solvers read in blocks. */
 #ifndef SVDIMG_LINALG_MATRIX_H
 #define SVDIMG_LINALG_MATRIX_H
 
@@ -6,28 +6,41 @@
 #include "base/sizes.h"
 #include "svdimg.h"
 
-typedef enum { ENTRIES_UINT8, ENTRIES_UINT16, ENTRIES_INT16, ENTRIES_DOUBLE } entry_type;
-
-static inline size_t entry_bytes(entry_type type)
+static inline size_t entry_bytes(svdimg_entry_type type)
 {
-    return type == ENTRIES_UINT8 ? 1 : type == ENTRIES_DOUBLE ? 8 : 2;
+    static const size_t BYTES[] = {1, 1, 2, 2, 4, 8};
+    return BYTES[type];
 }
 
 typedef struct {
     const void *entries;
-    entry_type type;
+    svdimg_entry_type type;
     size_t rows, columns;
-    double unit;  /* the entry that counts as 1: 255 for 8-bit samples, 1 for plain numbers */
-    bool centred; /* for the whole spectrum of a wide matrix: take each column less its mean */
+    ptrdiff_t row_stride, column_stride; /* in bytes */
+    double unit; /* the entry that counts as 1: 255 for 8-bit samples, 1 for plain numbers */
+    /* Unless NULL, each column is read less its mean, in the entries' own units, and then over its
+     * divisor. */
+    const double *means, *divisors;
 } matrix_view;
+
+/* Plain numbers, row by row with no gaps. */
+static inline matrix_view matrix_of(const void *entries, svdimg_entry_type type, size_t rows,
+                                    size_t columns)
+{
+    ptrdiff_t bytes = (ptrdiff_t)entry_bytes(type);
+    return (matrix_view){entries, type,     rows, columns, (ptrdiff_t)columns * bytes,
+                         bytes,   .unit = 1};
+}
 
 /* One channel of a picture, on the scale of 0 to 1. */
 static inline matrix_view matrix_of_channel(const svdimg_image *image, int channel)
 {
     bool deep = image->depth == 16;
-    return (matrix_view){image->planes[channel], deep ? ENTRIES_UINT16 : ENTRIES_UINT8,
-                         image->height,          image->width,
-                         deep ? 65535 : 255,     false};
+    matrix_view matrix =
+        matrix_of(image->planes[channel], deep ? SVDIMG_ENTRIES_UINT16 : SVDIMG_ENTRIES_UINT8,
+                  image->height, image->width);
+    matrix.unit = deep ? UINT16_MAX : UINT8_MAX;
+    return matrix;
 }
 
 /* The solvers work on the tall form of a matrix: itself or, if it is wide, its transpose. */
@@ -65,7 +78,8 @@ static inline matrix_block tall_strip(const matrix_view *matrix, size_t first, s
 }
 
 /* A factor that brings the entries near 1, so that their squares can't overflow or vanish. It is a
- * power of two, so it rounds nothing, and it is 1 for integers. */
+ * power of two, so it rounds nothing, and it is 1 for integers. It is 0 if an entry is not
+ * finite. */
 double matrix_scale(const matrix_view *matrix);
 
 /* Copies a block, times the scale, without transposing it. */

@@ -2,14 +2,28 @@
 
 enum { PREFETCH_ROWS = 24, NARROW_STRIP = 64 };
 
-SIMD_INLINE void read_run(const void *restrict from, entry_type type, size_t count, double scale,
+/* A caller's entries need not be aligned. */
+#define LOAD(number, from) (*(const number *)memcpy(&(number){0}, (from), sizeof(number)))
+
+SIMD_INLINE double entry_at(const char *from, svdimg_entry_type type)
+{
+    return type == SVDIMG_ENTRIES_UINT8    ? LOAD(uint8_t, from)
+           : type == SVDIMG_ENTRIES_INT8   ? LOAD(int8_t, from)
+           : type == SVDIMG_ENTRIES_UINT16 ? LOAD(uint16_t, from)
+           : type == SVDIMG_ENTRIES_INT16  ? LOAD(int16_t, from)
+           : type == SVDIMG_ENTRIES_FLOAT  ? (double)LOAD(float, from)
+                                           : LOAD(double, from);
+}
+
+SIMD_INLINE void read_run(const char *restrict from, svdimg_entry_type type, ptrdiff_t step,
+                          size_t count, const double *means, const double *divisors, double scale,
                           void *restrict to, bool as_doubles)
 {
     for (size_t i = 0; i < count; i++) {
-        double value = type == ENTRIES_UINT8    ? ((const uint8_t *)from)[i]
-                       : type == ENTRIES_UINT16 ? ((const uint16_t *)from)[i]
-                       : type == ENTRIES_INT16  ? ((const int16_t *)from)[i]
-                                                : ((const double *)from)[i] * scale;
+        double value = entry_at(from + (ptrdiff_t)i * step, type);
+        value = means ? value - means[i] : value;
+        value = divisors ? value / divisors[i] : value;
+        value = type >= SVDIMG_ENTRIES_FLOAT ? value * scale : value;
         if (as_doubles)
             ((double *)to)[i] = value;
         else
@@ -17,40 +31,39 @@ SIMD_INLINE void read_run(const void *restrict from, entry_type type, size_t cou
     }
 }
 
-SIMD_INLINE void read_rows(const matrix_view *matrix, entry_type type, matrix_block block,
+/* The common cases get loops of their own, which the compiler turns into vector code. */
+SIMD_INLINE void read_rows(const matrix_view *matrix, svdimg_entry_type type, matrix_block block,
                            double scale, char *to, size_t stride, bool as_doubles)
 {
-    size_t row_bytes = matrix->columns * entry_bytes(type);
-    const char *from =
-        (const char *)matrix->entries + block.row * row_bytes + block.column * entry_bytes(type);
-    for (size_t i = 0; i < block.rows; i++, from += row_bytes, to += stride * (as_doubles ? 8 : 4))
-        if (block.columns == NARROW_STRIP) {
+    ptrdiff_t step = matrix->column_stride, size = (ptrdiff_t)entry_bytes(type);
+    const double *means = matrix->means ? matrix->means + block.column : NULL;
+    const double *divisors = matrix->divisors ? matrix->divisors + block.column : NULL;
+    for (size_t i = 0; i < block.rows; i++, to += stride * (as_doubles ? 8 : 4)) {
+        const char *from = (const char *)matrix->entries +
+                           (ptrdiff_t)(block.row + i) * matrix->row_stride +
+                           (ptrdiff_t)block.column * step;
+        if (step != size || divisors) {
+            read_run(from, type, step, block.columns, means, divisors, scale, to, as_doubles);
+        } else if (means) {
+            read_run(from, type, size, block.columns, means, NULL, scale, to, as_doubles);
+        } else if (block.columns == NARROW_STRIP) {
             /* The processor does not foresee a walk down the columns. */
             if (i + PREFETCH_ROWS < block.rows)
-                __builtin_prefetch(from + PREFETCH_ROWS * row_bytes + NARROW_STRIP - 1);
-            read_run(from, type, NARROW_STRIP, scale, to, as_doubles);
+                __builtin_prefetch(from + PREFETCH_ROWS * matrix->row_stride + NARROW_STRIP - 1);
+            read_run(from, type, size, NARROW_STRIP, NULL, NULL, scale, to, as_doubles);
         } else {
-            read_run(from, type, block.columns, scale, to, as_doubles);
+            read_run(from, type, size, block.columns, NULL, NULL, scale, to, as_doubles);
         }
+    }
 }
 
 SIMD_INLINE void read_block(const matrix_view *matrix, matrix_block block, double scale, void *to,
                             size_t stride, bool as_doubles)
 {
-    switch (matrix->type) {
-    case ENTRIES_UINT8:
-        read_rows(matrix, ENTRIES_UINT8, block, scale, to, stride, as_doubles);
-        break;
-    case ENTRIES_UINT16:
-        read_rows(matrix, ENTRIES_UINT16, block, scale, to, stride, as_doubles);
-        break;
-    case ENTRIES_INT16:
-        read_rows(matrix, ENTRIES_INT16, block, scale, to, stride, as_doubles);
-        break;
-    case ENTRIES_DOUBLE:
-        read_rows(matrix, ENTRIES_DOUBLE, block, scale, to, stride, as_doubles);
-        break;
-    }
+#pragma GCC unroll 6
+    for (svdimg_entry_type type = 0; type <= SVDIMG_ENTRIES_DOUBLE; type++)
+        if (matrix->type == type)
+            read_rows(matrix, type, block, scale, to, stride, as_doubles);
 }
 
 void SIMD_NAME(read_floats)(const matrix_view *matrix, matrix_block block, double scale,

@@ -6,15 +6,21 @@
 #include "linalg/blas.h"
 #include "linalg/gram.h"
 #include "linalg/long_vectors.h"
+#include "linalg/triangle.h"
 
 #include <cblas.h>
 #include <float.h>
 #include <math.h>
 
+/* Shares of the first value. Squaring moves a value by about 10^-16 over its share, so the Gram
+ * matrix does for those above the first. LAPACK's SVD leaves rounding errors under the second. */
+static const double SURVIVES_SQUARING = 0.02, SVD_ROUNDING = 2e-14;
+
 void spectrum_free(spectrum *decomposed)
 {
     release(decomposed->sigma);
     eigen_free(&decomposed->gram);
+    release(decomposed->triangle);
     *decomposed = (spectrum){0};
 }
 
@@ -23,46 +29,24 @@ double spectra_bytes(const svdimg_context *context, const matrix_view *matrices,
 {
     size_t n = short_side(matrices), working_vectors = rank;
     for (size_t c = 0; spectra && c < count; c++)
-        if (tridiagonal_has_ties(&spectra[c].gram.reduced, rank))
+        if (spectra[c].triangle)
+            working_vectors = 7 * n;
+        else if (tridiagonal_has_ties(&spectra[c].gram.reduced, rank))
             working_vectors = 2 * n;
     size_t at_once = context->settings.threads > 1 ? count : 1;
     return (double)count * matrix_bytes(matrices) +
            (double)(count * n + at_once * (rank + working_vectors)) * (double)n * sizeof(double);
 }
 
-typedef struct {
-    spectrum *spectra;
-    double scales[SVDIMG_MAX_CHANNELS];
-} values_job;
-
-/* Turns A A^T into that of the centred matrix. For integers, all is exact until the division. */
-static void centre(double *gram, size_t size, double *sums)
-{
-    double n = (double)size, total = 0;
-    for (size_t i = 0; i < size; i++) {
-        sums[i] = 0;
-        for (size_t j = 0; j < size; j++)
-            sums[i] += gram[min_size(i, j) * size + max_size(i, j)];
-        total += sums[i];
-    }
-    for (size_t i = 0; i < size; i++)
-        for (size_t j = i; j < size; j++)
-            gram[i * size + j] =
-                (n * (n * gram[i * size + j] - sums[i] - sums[j]) + total) / (n * n);
-}
-
-static svdimg_status find_values(void *argument, size_t index, void *scratch)
+static svdimg_status find_values(void *spectra, size_t index, void *scratch)
 {
     (void)scratch;
-    const values_job *job = argument;
-    spectrum *found = &job->spectra[index];
-    if (found->matrix.centred)
-        centre(found->gram.matrix, found->count, found->sigma);
+    spectrum *found = (spectrum *)spectra + index;
     TRY(eigen_values(&found->gram));
     const double *values = found->gram.values;
-    double unit = job->scales[index] * found->matrix.unit;
+    double unit = found->scale * found->matrix.unit;
     /* What is too small to report still counts as error. The rounding errors of those values cancel
-     * in their sum, so only a whole tail is judged against rounding. */
+     * in their sum, so a whole tail is judged by the same bound as one value. */
     double rounding =
         DBL_EPSILON * (8 + sqrt((double)found->count)) * cblas_dasum((int)found->count, values, 1);
     double tail = -found->gram.reduced.excess;
@@ -70,8 +54,7 @@ static svdimg_status find_values(void *argument, size_t index, void *scratch)
     for (size_t k = found->count; k-- > 0;) {
         tail += values[k];
         found->tails[k] = tail > rounding ? pow(sqrt(tail) / unit, 2) : 0;
-        bool reported = values[k] >= REPORTED_FLOOR * REPORTED_FLOOR * values[0];
-        found->sigma[k] = reported ? sqrt(values[k]) / unit : 0;
+        found->sigma[k] = values[k] > rounding ? sqrt(values[k]) / unit : 0;
         found->rank += found->sigma[k] > 0;
     }
     return SVDIMG_OK;
@@ -83,19 +66,18 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *matri
     USE_BLAS(context);
     size_t n = short_side(matrices);
     TRY(context_admit(context, spectra_bytes(context, matrices, count, NULL, 0)));
-    values_job job = {.spectra = spectra};
-    double *grams[SVDIMG_MAX_CHANNELS];
+    double scales[SVDIMG_MAX_CHANNELS], *grams[SVDIMG_MAX_CHANNELS];
     for (size_t c = 0; c < count; c++) {
         spectra[c] = (spectrum){
             .matrix = matrices[c], .count = n, .sigma = allocate(2 * n + 1, sizeof(double))};
         if (!spectra[c].sigma || eigen_create(&spectra[c].gram, n) != SVDIMG_OK)
             return FAIL_MEMORY(context);
         spectra[c].tails = spectra[c].sigma + n;
-        job.scales[c] = matrix_scale(&matrices[c]);
+        scales[c] = spectra[c].scale = matrix_scale(&matrices[c]);
         grams[c] = spectra[c].gram.matrix;
     }
-    TRY(gram_matrices(context, matrices, job.scales, count, grams));
-    return parallel_for(context, count, 0, find_values, &job);
+    TRY(gram_matrices(context, matrices, scales, count, grams));
+    return parallel_for(context, count, 0, find_values, spectra);
 }
 
 svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matrices, size_t count,
@@ -106,6 +88,69 @@ svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matric
     for (size_t c = 0; c < count && status != SVDIMG_OK; c++)
         spectrum_free(&spectra[c]);
     return status;
+}
+
+/* The value under which LAPACK's is given as 0. One that is tiny beside the first is still real if
+ * some column is tiny too, as in diag(10^20, 1). */
+static double rounding_floor(const spectrum *found, double rank_floor)
+{
+    double floor = fmin(rank_floor, SVD_ROUNDING * found->sigma[0]);
+    for (size_t j = 0; j < found->count; j++) {
+        double length = cblas_dnrm2((int)j + 1, found->triangle + j * found->count, 1);
+        floor = length > 0 ? fmin(floor, sqrt(DBL_EPSILON) * length) : floor;
+    }
+    return floor;
+}
+
+static svdimg_status find_exact_values(void *argument, size_t index, void *scratch)
+{
+    (void)index, (void)scratch;
+    spectrum *found = argument;
+    TRY(triangle_svd(found->triangle, found->count, found->sigma, 0, NULL));
+    double rank_floor = found->sigma[0] * (double)long_side(&found->matrix) * DBL_EPSILON;
+    double floor = rounding_floor(found, rank_floor), unit = found->scale * found->matrix.unit;
+    found->rank = 0;
+    for (size_t k = found->count; k-- > 0;) {
+        found->rank += found->sigma[k] > rank_floor;
+        found->sigma[k] = found->sigma[k] > floor ? found->sigma[k] / unit : 0;
+        found->tails[k] = found->tails[k + 1] + found->sigma[k] * found->sigma[k];
+    }
+    return SVDIMG_OK;
+}
+
+static svdimg_status refine(svdimg_context *context, spectrum *found)
+{
+    USE_BLAS(context);
+    eigen_free(&found->gram);
+    const matrix_view *matrix = &found->matrix;
+    TRY(context_admit(context,
+                      spectra_bytes(context, matrix, 1, NULL, 0) + triangle_bytes(matrix)));
+    if (!(found->triangle = allocate(found->count, found->count * sizeof(double))))
+        return FAIL_MEMORY(context);
+    TRY(triangle_of(context, matrix, found->scale, found->triangle));
+    return parallel_for(context, 1, 0, find_exact_values, found);
+}
+
+svdimg_status spectrum_refine(svdimg_context *context, spectrum *found)
+{
+    if (found->sigma[found->count - 1] >= SURVIVES_SQUARING * found->sigma[0])
+        return SVDIMG_OK;
+    svdimg_status status = refine(context, found);
+    if (status != SVDIMG_OK)
+        spectrum_free(found);
+    return status;
+}
+
+svdimg_status spectrum_exactly(svdimg_context *context, const matrix_view *matrix, spectrum *found)
+{
+    TRY(spectra_compute(context, matrix, 1, found));
+    return spectrum_refine(context, found);
+}
+
+svdimg_status spectrum_short_vectors(const spectrum *found, size_t rank, double *vectors)
+{
+    return found->triangle ? triangle_svd(found->triangle, found->count, NULL, rank, vectors)
+                           : eigen_vectors(&found->gram, rank, vectors);
 }
 
 typedef struct {
@@ -121,7 +166,7 @@ static svdimg_status find_vectors(void *argument, size_t index, void *scratch)
     svdimg_factors *factors = &job->factors[index];
     memcpy(factors->sigma, found->sigma, factors->rank * sizeof(double));
     factors->error = sqrt(found->tails[factors->rank]);
-    return eigen_vectors(&found->gram, factors->rank, short_vectors(factors));
+    return spectrum_short_vectors(found, factors->rank, short_vectors(factors));
 }
 
 static svdimg_status factorise(svdimg_context *context, const spectrum *spectra, size_t count,

@@ -1,27 +1,40 @@
-/* The whole spectrum of a matrix, and any number of its layers, from the Gram matrix of its short
- * side in double precision. */
+/* The whole spectrum of a matrix, and any number of its layers, in double precision. */
 #ifndef SVDIMG_LINALG_SPECTRUM_H
 #define SVDIMG_LINALG_SPECTRUM_H
 
 #include "linalg/eigen.h"
 #include "linalg/matrix.h"
 
-/* Singular values under this share of the first are reported as 0. */
-#define REPORTED_FLOOR 1e-6
-
 typedef struct {
     matrix_view matrix;
+    double scale;  /* matrix_scale() */
     size_t count;  /* min(rows, columns) */
-    double *sigma; /* all of them, largest first; 0 for those under 10^-6 of the first */
+    double *sigma; /* all of them, largest first; 0 for those that are only rounding */
     double *tails; /* count + 1: tails[k] is the squared error at rank k, and tails[0] is |A|^2 */
-    size_t rank;   /* how many are not 0 */
+    size_t rank;   /* how many stand clear of rounding */
+    /* One of these gives the vectors. */
     eigen_problem gram;
+    double *triangle;
 } spectrum;
 
-/* Decomposes `count` matrices of one shape side by side, at most SVDIMG_MAX_CHANNELS. Their entries
+/* The fast route, by the Gram matrix of the short side. Squaring loses what lies under about 10^-7
+ * of the first value, which suits pictures.
+ *
+ * Decomposes `count` matrices of one shape side by side, at most SVDIMG_MAX_CHANNELS. Their entries
  * must be finite, and must outlive the spectra. On failure the spectra are left empty. */
 svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matrices, size_t count,
                               spectrum *spectra);
+
+/* Makes every value right to 10^-13 of the first, by LAPACK's SVD unless they are already. The rank
+ * is then NumPy's matrix_rank. On failure the spectrum is left empty. */
+svdimg_status spectrum_refine(svdimg_context *context, spectrum *found);
+
+/* Both of those, for tables and plain matrices. A tall one is read in strips, and never copied. */
+svdimg_status spectrum_exactly(svdimg_context *context, const matrix_view *matrix, spectrum *found);
+
+/* The first `rank` unit vectors of the short side, of either sign, one after another. This needs
+ * USE_BLAS, and may run in a task, so it sets no message. */
+svdimg_status spectrum_short_vectors(const spectrum *found, size_t rank, double *vectors);
 
 /* The first `rank` layers of each. The vectors are orthonormal even where sigma is 0. On failure
  * the factors are left empty. */

@@ -7,6 +7,10 @@
 
 #include <math.h>
 
+/* The share of the energy above which the Gram matrix gives a tail to far better than is promised.
+ */
+static const double SURVIVES_SQUARING = 1e-8;
+
 static svdimg_status check_request(svdimg_context *context, const matrix_view *matrix, size_t rank)
 {
     if (rank < 1 || rank > short_side(matrix))
@@ -53,6 +57,8 @@ static svdimg_status solve(svdimg_context *context, const matrix_set *set, size_
     }
     spectrum whole;
     TRY(spectra_compute(context, set->matrices, 1, &whole));
+    if (whole.tails[rank] < SURVIVES_SQUARING * whole.tails[0])
+        TRY(spectrum_refine(context, &whole));
     svdimg_status status = spectra_factors(context, &whole, 1, rank, factors);
     spectrum_free(&whole);
     return status;
@@ -63,7 +69,7 @@ svdimg_status svdimg_svd(svdimg_context *context, const double *matrix, size_t r
 {
     CALL(context);
     *factors = (svdimg_factors){0};
-    matrix_view view = {matrix, ENTRIES_DOUBLE, rows, columns, 1, false};
+    matrix_view view = matrix_of(matrix, SVDIMG_ENTRIES_DOUBLE, rows, columns);
     TRY(check_request(context, &view, rank));
     matrix_set set = matrix_set_of(&view, 1);
     svdimg_status status = solve(context, &set, rank, factors);

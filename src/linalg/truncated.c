@@ -163,7 +163,8 @@ static svdimg_status run_lanczos(svdimg_context *context, lanczos *solver, rank_
     trim(result, goal);
     double energy = truncation_tail(result, 0), tail = truncation_tail(result, result->rank);
     /* Rounding to coarse levels leaves a tail well above ZERO_TAIL, or none. Fine ones need not. */
-    bool coarse = set->matrices->type == ENTRIES_UINT8 || set->matrices->type == ENTRIES_INT16;
+    bool coarse =
+        set->matrices->type == SVDIMG_ENTRIES_UINT8 || set->matrices->type == SVDIMG_ENTRIES_INT16;
     if (tail < FAINT_TAIL * energy && !(tail == 0 && coarse))
         result->rank = 0;
     if (!goal.rank && !meets(tail, energy, goal))

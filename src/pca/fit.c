@@ -20,6 +20,7 @@ enum {
 };
 
 /* Singular values under this share of the first are rounding, and are reported as 0. */
+static const double REPORTED_FLOOR = 1e-6;
 
 /* Within these, no square or sum of squares overflows or loses digits. */
 static const double LARGEST_SIZE = 1e140, SMALLEST_SPREAD = 1e-140;
@@ -219,6 +220,7 @@ typedef struct {
     const svdimg_model *model;
     bool as_bytes;
     void *matrix;
+    double *means;
 } gather_job;
 
 static svdimg_status gather_observation(void *argument, size_t index, void *scratch)
@@ -239,13 +241,16 @@ static svdimg_status decompose_wide(svdimg_context *context, gather_job *job,
 {
     size_t rows = job->data->observations, columns = job->data->features;
     TRY(parallel_for(context, rows, 0, gather_observation, job));
-    matrix_view matrix = {job->matrix,
-                          job->as_bytes ? ENTRIES_UINT8 : ENTRIES_DOUBLE,
-                          rows,
-                          columns,
-                          job->as_bytes ? UINT8_MAX : 1,
-                          job->as_bytes && !options->no_center};
-    TRY(spectra_compute(context, &matrix, 1, found));
+    matrix_view matrix = matrix_of(
+        job->matrix, job->as_bytes ? SVDIMG_ENTRIES_UINT8 : SVDIMG_ENTRIES_DOUBLE, rows, columns);
+    if (job->as_bytes) {
+        for (size_t j = 0; j < columns; j++)
+            job->means[j] = UINT8_MAX * pca->mean[j];
+        matrix.unit = UINT8_MAX;
+        matrix.means = options->no_center ? NULL : job->means;
+    }
+    TRY(job->as_bytes ? spectra_compute(context, &matrix, 1, found)
+                      : spectrum_exactly(context, &matrix, found));
     memcpy(pca->singular_values, found->sigma, rows * sizeof(double));
     choose_components(options, pca);
     svdimg_factors factors;
@@ -262,13 +267,15 @@ static svdimg_status fit_wide(svdimg_context *context, const pca_data *data,
     bool as_bytes = data->read_bytes && !options->standardize;
     gather_job job = {
         data, &pca->model, as_bytes,
-        allocate(data->observations, data->features * (as_bytes ? 1 : sizeof(double)))};
-    if (!job.matrix)
-        return FAIL_MEMORY(context);
+        allocate(data->observations, data->features * (as_bytes ? 1 : sizeof(double))),
+        allocate(data->features, sizeof(double))};
     spectrum found = {0};
-    svdimg_status status = decompose_wide(context, &job, options, &found, pca);
+    svdimg_status status = job.matrix && job.means
+                               ? decompose_wide(context, &job, options, &found, pca)
+                               : (svdimg_status)FAIL_MEMORY(context);
     spectrum_free(&found);
     release(job.matrix);
+    release(job.means);
     return status;
 }
 

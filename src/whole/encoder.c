@@ -37,11 +37,8 @@ static svdimg_status read_strip(void *argument, size_t index, void *scratch)
 
 static svdimg_status solve_plane(whole_encoder *encoder, size_t p, size_t rank)
 {
-    matrix_view matrix = {.entries = encoder->planes[p],
-                          .type = ENTRIES_INT16,
-                          .rows = encoder->shape.height,
-                          .columns = encoder->shape.width,
-                          .unit = 1};
+    matrix_view matrix = matrix_of(encoder->planes[p], SVDIMG_ENTRIES_INT16, encoder->shape.height,
+                                   encoder->shape.width);
     matrix_set set = matrix_set_of(&matrix, 1);
     truncation_free(&encoder->solved[p]);
     rank_goal goal = {.rank = lanczos_suits(&matrix, rank) ? rank : short_side(&matrix)};

@@ -259,7 +259,7 @@ static void the_page_stays_under_five_megabytes(void **state)
         svdimg_factors factors[3];
         for (int c = 0; c < 3; c++) {
             blank.spectra[c] =
-                (spectrum){.matrix = {zeros, ENTRIES_UINT8, rows, columns, 255, false},
+                (spectrum){.matrix = matrix_of(zeros, SVDIMG_ENTRIES_UINT8, rows, columns),
                            .sigma = zeros,
                            .tails = zeros};
             factors[c] = (svdimg_factors){rows, columns, rows, zeros, zeros, zeros, 0};

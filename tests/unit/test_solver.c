@@ -48,7 +48,7 @@ static void assert_optimal(const double *matrix, size_t rows, size_t columns, si
         cblas_dger(CblasRowMajor, rows, columns, -factors.sigma[k], factors.u + k * rows, 1,
                    factors.v + k * columns, 1, rest, columns);
     double best = optimal_error(sigma, min_size(rows, columns), rank);
-    double tolerance = 1e-4 * best + 1e-7 * sigma[0];
+    double tolerance = 1e-4 * best + 1e-13 * sigma[0];
     assert_near(cblas_dnrm2(rows * columns, rest, 1), best, tolerance);
     assert_near(factors.error, best, tolerance);
     assert_orthonormal(factors.u, rank, rows, 1e-3);
@@ -152,6 +152,81 @@ static void the_textbook_two_by_two(void **state)
     assert_near(factors.u[0], 1 / sqrt(10), 1e-13);
     assert_near(factors.u[1], 3 / sqrt(10), 1e-13);
     svdimg_factors_free(&factors);
+}
+
+/* The values are LAPACK's, the rank is as given, and all the layers add up to the matrix. */
+static void assert_exact(matrix_view view, size_t rank)
+{
+    size_t rows = view.rows, columns = view.columns, side = short_side(&view);
+    double *matrix = malloc(rows * columns * sizeof *matrix);
+    SIMD_CALL(read_doubles)(&view, (matrix_block){0, 0, rows, columns}, 1, matrix, columns);
+    double *sigma = reference_sigma(matrix, rows, columns);
+    spectrum found;
+    svdimg_factors factors;
+    assert_ok(spectrum_exactly(context, &view, &found));
+    assert_ok(spectra_factors(context, &found, 1, side, &factors));
+    assert_int_equal(found.rank, rank);
+    for (size_t k = 0; k < side; k++) {
+        assert_near(found.sigma[k], sigma[k], 1e-13 * sigma[0]);
+        cblas_dger(CblasRowMajor, rows, columns, -factors.sigma[k], factors.u + k * rows, 1,
+                   factors.v + k * columns, 1, matrix, columns);
+    }
+    assert_near(cblas_dnrm2(rows * columns, matrix, 1), 0, 1e-11 * sigma[0]);
+    assert_orthonormal(factors.u, side, rows, 1e-11);
+    assert_orthonormal(factors.v, side, columns, 1e-11);
+    svdimg_factors_free(&factors);
+    spectrum_free(&found);
+    free(sigma);
+    free(matrix);
+}
+
+static matrix_view doubles(const double *entries, size_t rows, size_t columns)
+{
+    return matrix_of(entries, SVDIMG_ENTRIES_DOUBLE, rows, columns);
+}
+
+static void small_values_of_plain_matrices_survive(void **state)
+{
+    (void)state;
+    double hilbert[10][10];
+    for (size_t i = 0; i < 100; i++)
+        hilbert[i / 10][i % 10] = 1.0 / (i / 10 + i % 10 + 1);
+    assert_exact(doubles(hilbert[0], 10, 10), 10);
+    assert_exact(doubles((double[]){1e7, 0, 0, 1}, 2, 2), 2);
+    assert_exact(doubles((double[]){1, 2, 3, 4, 5, 6, 7, 8, 9}, 3, 3), 2);
+    assert_exact(doubles((double[6]){0}, 3, 2), 0);
+
+    double *noise = random_matrix(300, 200, 1);
+    assert_exact(doubles(noise, 300, 200), 200);
+    for (size_t i = 0; i < 60000; i++)
+        noise[i] += 1e7;
+    assert_exact(doubles(noise, 300, 200), 200);
+    assert_exact(doubles(noise, 6000, 10), 10);
+    assert_exact(doubles(noise, 12, 5000), 12);
+    assert_optimal(noise, 300, 200, 5);
+    free(noise);
+}
+
+/* Less their means, these columns are orthogonal, and so their lengths are the values. */
+static void columns_beside_a_timestamp_keep_their_digits(void **state)
+{
+    (void)state;
+    enum { LENGTH = 4096 };
+    static double table[LENGTH][4];
+    const double means[] = {20, 50, 0x1p62, 7}, spreads[] = {3, 9, 0x1p60, 0};
+    for (size_t i = 0; i < LENGTH; i++)
+        for (size_t j = 0; j < 4; j++)
+            table[i][j] = means[j] + (i >> j & 1 ? spreads[j] : -spreads[j]);
+    matrix_view view = doubles(table[0], LENGTH, 4);
+    view.means = means;
+    spectrum found;
+    assert_ok(spectrum_exactly(context, &view, &found));
+    assert_near(found.sigma[1], 9 * 64, 1e-9);
+    assert_near(found.sigma[2], 3 * 64, 1e-9);
+    assert_true(found.sigma[3] == 0);
+    spectrum_free(&found);
+    view.divisors = (double[]){3, 9, 0x1p60, 1};
+    assert_exact(view, 3);
 }
 
 static void bad_matrices_are_refused(void **state)
@@ -266,8 +341,8 @@ static void flat_pictures_stay_on_the_fast_route(void **state)
     static uint8_t pixels[ROWS][COLUMNS];
     for (int level = 0; level < 256; level += 85) {
         memset(pixels, level, sizeof pixels);
-        matrix_set set =
-            matrix_set_of(&(matrix_view){pixels, ENTRIES_UINT8, ROWS, COLUMNS, 255, false}, 1);
+        matrix_set set = matrix_set_of(
+            &(matrix_view[]){matrix_of(pixels, SVDIMG_ENTRIES_UINT8, ROWS, COLUMNS)}[0], 1);
         truncation found;
         assert_ok(truncated_by_lanczos(context, &set, (rank_goal){.rank = 5}, &found));
         assert_int_equal(found.rank, 5);
@@ -292,7 +367,7 @@ static void failed_allocations_are_survived(void **state)
 {
     (void)state;
     double *matrix = random_matrix(150, 140, 1);
-    matrix[0] = 100;
+    matrix[0] = 1000;
     assert_survives_failed_allocations(solve_both_ways, matrix);
     free(matrix);
 }
@@ -301,6 +376,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_textbook_two_by_two),
+        cmocka_unit_test(small_values_of_plain_matrices_survive),
+        cmocka_unit_test(columns_beside_a_timestamp_keep_their_digits),
         cmocka_unit_test(bad_matrices_are_refused),
         cmocka_unit_test(hard_spectra_reach_the_optimum),
         cmocka_unit_test(noise_of_any_shape_and_scale_reaches_the_optimum),

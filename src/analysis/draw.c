@@ -1,9 +1,7 @@
 /* Pictures of the first layers together, and of one alone. */
-#include "analysis/plaid.h"
 #include "analysis/shrink.h"
 #include "base/context.h"
 #include "base/parallel.h"
-#include "base/sizes.h"
 #include "image/image.h"
 #include "image/rows.h"
 #include "linalg/blas.h"
@@ -15,69 +13,64 @@ enum { STRIP_ROWS = 32 };
 
 typedef struct {
     const svdimg_analysis *analysis;
-    drawn_size size;
     size_t first, end; /* the layers to draw */
+    bool plaid; /* each channel is a panel in gold and blue, not one of the picture's planes */
     float gain;
-    bool roots; /* draw the square root of each magnitude */
+    drawn_size size; /* of one channel */
     drawn_layers layers;
     svdimg_image *picture;
 } drawing;
 
-static svdimg_status draw_rank_strip(void *argument, size_t strip, void *scratch)
+/* The values lie from -1 to 1. */
+static void paint_plaid(const float *restrict values, size_t count, plaid_ramp ramp,
+                        uint8_t *restrict samples)
 {
-    const drawing *job = argument;
-    const svdimg_image *picture = job->picture;
-    size_t top = strip * STRIP_ROWS, rows = min_size(STRIP_ROWS, picture->height - top);
-    int width = (int)picture->width;
-    float offset = (float)(-job->gain * job->analysis->black / job->analysis->range);
-    for (int c = 0; c < picture->channels; c++) {
-        cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)rows, width, (int)job->end,
-                    job->gain, job->layers.left[c] + top, (int)picture->height,
-                    job->layers.right[c], width, 0, scratch, width);
-        void *samples = plane_row(picture, picture->planes[c], top);
-        SIMD_CALL(floats_to_samples)
-        (scratch, rows * picture->width, picture->depth, offset, samples);
+    float upward = ramp.gold - ramp.dark, downward = ramp.dark - ramp.blue;
+    for (size_t i = 0; i < count; i++) {
+        float above = upward * values[i], below = downward * values[i];
+        samples[i] = (uint8_t)(int)((above > below ? above : below) + (ramp.dark + 0.5f));
     }
-    if (picture->alpha)
-        memcpy(plane_row(picture, picture->alpha, top),
-               plane_row(picture, job->analysis->source.alpha, top),
-               rows * picture->width * sample_bytes(picture->depth));
-    return SVDIMG_OK;
 }
 
-static svdimg_status draw_layer_strip(void *argument, size_t strip, void *scratch)
+static svdimg_status draw_strip(void *argument, size_t index, void *scratch)
 {
-    (void)scratch;
     const drawing *job = argument;
     const svdimg_image *picture = job->picture;
-    size_t width = job->size.width, end = min_size((strip + 1) * STRIP_ROWS, picture->height);
-    for (size_t y = strip * STRIP_ROWS; y < end; y++)
-        for (int colour = 0; colour < 3; colour++) {
-            uint8_t *row = plane_row(picture, picture->planes[colour], y);
-            for (int c = 0; c < job->analysis->channels; c++, row += width) {
-                float gain = job->gain * job->layers.left[c][y];
-                SIMD_CALL(paint_plaid)(job->layers.right[c], width, gain, PLAID_RAMPS[colour], row);
-            }
+    size_t top = index * STRIP_ROWS, rows = min_size(STRIP_ROWS, picture->height - top);
+    size_t width = job->size.width;
+    float *strip = scratch;
+    float offset = (float)(-job->gain * job->analysis->black / job->analysis->range);
+    for (int c = 0; c < job->analysis->channels; c++) {
+        cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)rows, (int)width,
+                    (int)(job->end - job->first), job->gain, job->layers.left[c] + top,
+                    (int)picture->height, job->layers.right[c], (int)width, 0, strip, (int)width);
+        if (!job->plaid) {
+            void *samples = plane_row(picture, picture->planes[c], top);
+            SIMD_CALL(floats_to_samples)(strip, rows * width, picture->depth, offset, samples);
+            continue;
         }
+        for (size_t y = 0; y < rows; y++)
+            for (int colour = 0; colour < 3; colour++) {
+                uint8_t *row = plane_row(picture, picture->planes[colour], top + y);
+                paint_plaid(strip + y * width, width, PLAID_RAMPS[colour], row + (size_t)c * width);
+            }
+    }
     return SVDIMG_OK;
 }
 
-/* Fills the job's picture, or frees it. */
-static svdimg_status draw(svdimg_context *context, drawing *job, const svdimg_factors *factors,
-                          parallel_task *task, size_t scratch_bytes)
+static svdimg_status draw(svdimg_context *context, drawing *job, const svdimg_factors *factors)
 {
-    svdimg_status status = shrink_layers(context, job->analysis, factors, job->first, job->end,
-                                         job->size, &job->layers);
-    /* The root of a product is the product of the roots, so the vectors' will do. */
+    USE_BLAS(context);
+    TRY(shrink_layers(context, job->analysis, factors, job->first, job->end, job->size,
+                      &job->layers));
+    /* A plaid shows square roots, and the root of a product is the product of the roots. */
     float *entries = job->layers.left[0];
-    for (size_t i = 0; status == SVDIMG_OK && job->roots && i < job->layers.floats; i++)
+    for (size_t i = 0; job->plaid && i < job->layers.floats; i++)
         entries[i] = copysignf(sqrtf(fabsf(entries[i])), entries[i]);
-    if (status == SVDIMG_OK)
-        status = parallel_for(context, divide_up(job->size.height, STRIP_ROWS), scratch_bytes, task,
-                              job);
-    drawn_layers_free(&job->layers);
-    if (status != SVDIMG_OK)
-        svdimg_image_free(job->picture);
+    svdimg_status status =
+        parallel_for(context, divide_up(job->size.height, STRIP_ROWS),
+                     STRIP_ROWS * job->size.width * sizeof(float), draw_strip, job);
+    release(entries);
     return status;
 }
 
@@ -87,24 +80,24 @@ svdimg_status svdimg_draw_rank(svdimg_context *context, const svdimg_analysis *a
     CALL(context);
     *picture = (svdimg_image){0};
     TRY(analysis_check_factors(context, analysis, factors, rank));
-    USE_BLAS(context);
     const svdimg_image *source = &analysis->source;
     int depth = analysis_is_picture(analysis) ? source->depth : 8;
     drawing job = {.analysis = analysis,
-                   .size = size_within(analysis, SVDIMG_MAX_SIDE, SVDIMG_MAX_PIXELS),
                    .end = rank,
                    .gain = (float)sample_peak(depth),
+                   .size = size_within(analysis, SVDIMG_MAX_SIDE, SVDIMG_MAX_PIXELS),
                    .picture = picture};
     TRY(svdimg_image_create(context, job.size.width, job.size.height, analysis->channels, depth,
                             source->alpha != NULL, picture));
+    if (source->alpha)
+        memcpy(picture->alpha, source->alpha, source->width * source->height * sample_bytes(depth));
     svdimg_status status = metadata_copy(context, &source->metadata, &picture->metadata);
-    if (status != SVDIMG_OK) {
-        svdimg_image_free(picture);
-        return status;
-    }
     svdimg_metadata_strip(&picture->metadata);
-    return draw(context, &job, factors, draw_rank_strip,
-                STRIP_ROWS * job.size.width * sizeof(float));
+    if (status == SVDIMG_OK)
+        status = draw(context, &job, factors);
+    if (status != SVDIMG_OK)
+        svdimg_image_free(picture);
+    return status;
 }
 
 static double largest_magnitude(const double *vectors, size_t index, size_t size)
@@ -136,9 +129,12 @@ svdimg_status svdimg_draw_layer(svdimg_context *context, const svdimg_analysis *
                    .first = k,
                    .end = rank,
                    .gain = *peak > 0 ? (float)sqrt(analysis->range / *peak) : 0,
-                   .roots = true,
+                   .plaid = true,
                    .picture = picture};
     TRY(svdimg_image_create(context, job.size.width * panels, job.size.height, 3, 8, false,
                             picture));
-    return draw(context, &job, factors, draw_layer_strip, 0);
+    svdimg_status status = draw(context, &job, factors);
+    if (status != SVDIMG_OK)
+        svdimg_image_free(picture);
+    return status;
 }

@@ -1,9 +1,7 @@
 #include "analysis/shrink.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
-#include "base/sizes.h"
 #include "image/rows.h"
 
 #include <math.h>
@@ -21,39 +19,23 @@ drawn_size size_within(const svdimg_analysis *analysis, size_t most_side, size_t
                         max_size(1, (size_t)(height * scale + 1e-6))};
 }
 
-/* The entries, of `size`, that one of `cells` equal cells covers. */
-typedef struct {
-    size_t first, end;
-    size_t from, to, cells; /* the cell's edges, in units of 1 / cells of an entry */
-} cell_span;
-
-static cell_span span_of(size_t cell, size_t cells, size_t size)
+/* The share of a pixel that an entry covers, where `size` entries are drawn as `pixels`. It is
+ * above 0 from the entry at pixel * size / pixels on, and then 0. */
+static double coverage(size_t entry, size_t size, size_t pixel, size_t pixels)
 {
-    size_t from = cell * size, to = from + size;
-    return (cell_span){from / cells, divide_up(to, cells), from, to, cells};
+    size_t from = max_size(entry * pixels, pixel * size);
+    size_t to = min_size((entry + 1) * pixels, (pixel + 1) * size);
+    return to > from ? (double)(to - from) / (double)size : 0;
 }
 
-static double weight_in(cell_span span, size_t entry)
+static void shrink_vector(const double *vector, size_t size, double gain, float *shrunk,
+                          size_t pixels)
 {
-    size_t overlap =
-        min_size(span.to, (entry + 1) * span.cells) - max_size(span.from, entry * span.cells);
-    return (double)overlap / (double)(span.to - span.from);
-}
-
-static void shrink_vector(const double *vector, size_t size, double gain, float *cells,
-                          size_t count)
-{
-    if (count == size) {
-        for (size_t i = 0; i < size; i++)
-            cells[i] = (float)(gain * vector[i]);
-        return;
-    }
-    for (size_t cell = 0; cell < count; cell++) {
-        cell_span span = span_of(cell, count, size);
-        double mean = 0;
-        for (size_t i = span.first; i < span.end; i++)
-            mean += weight_in(span, i) * vector[i];
-        cells[cell] = (float)(gain * mean);
+    for (size_t pixel = 0; pixel < pixels; pixel++) {
+        double mean = 0, share;
+        for (size_t i = pixel * size / pixels; (share = coverage(i, size, pixel, pixels)) > 0; i++)
+            mean += share * vector[i];
+        shrunk[pixel] = (float)(gain * mean);
     }
 }
 
@@ -81,18 +63,13 @@ svdimg_status shrink_layers(svdimg_context *context, const svdimg_analysis *anal
     return SVDIMG_OK;
 }
 
-void drawn_layers_free(drawn_layers *layers)
-{
-    release(layers->left[0]);
-    *layers = (drawn_layers){0};
-}
-
 typedef struct {
     const svdimg_analysis *analysis;
     drawn_size size;
     uint8_t *planes;
 } source_job;
 
+/* The scratch holds two rows of the matrix in doubles. */
 static svdimg_status shrink_source_row(void *argument, size_t index, void *scratch)
 {
     const source_job *job = argument;
@@ -103,18 +80,16 @@ static svdimg_status shrink_source_row(void *argument, size_t index, void *scrat
     if (alpha)
         matrix.entries = analysis->source.alpha;
 
-    double *sums = memset(scratch, 0, matrix.columns * sizeof *sums);
-    double *entries = sums + matrix.columns;
-    float *row = (float *)(entries + matrix.columns);
-    cell_span span = span_of(index % job->size.height, job->size.height, matrix.rows);
-    for (size_t y = span.first; y < span.end; y++) {
-        SIMD_CALL(read_doubles)(&matrix, (matrix_block){y, 0, 1, matrix.columns}, 1, entries, 0);
-        double weight = weight_in(span, y);
-        for (size_t x = 0; x < matrix.columns; x++)
-            sums[x] += weight * (entries[x] - analysis->black);
+    size_t y = index % job->size.height, columns = matrix.columns;
+    double *row = scratch, *sums = memset(row + columns, 0, columns * sizeof *sums), share;
+    for (size_t i = y * matrix.rows / job->size.height;
+         (share = coverage(i, matrix.rows, y, job->size.height)) > 0; i++) {
+        SIMD_CALL(read_doubles)(&matrix, (matrix_block){i, 0, 1, columns}, 1, row, columns);
+        for (size_t x = 0; x < columns; x++)
+            sums[x] += share * (row[x] - analysis->black);
     }
-    shrink_vector(sums, matrix.columns, 255 / (matrix.unit * analysis->range), row, width);
-    SIMD_CALL(floats_to_samples)(row, width, 8, 0, job->planes + index * width);
+    shrink_vector(sums, columns, 255 / (matrix.unit * analysis->range), scratch, width);
+    SIMD_CALL(floats_to_samples)(scratch, width, 8, 0, job->planes + index * width);
     return SVDIMG_OK;
 }
 
@@ -122,7 +97,6 @@ svdimg_status shrink_source(svdimg_context *context, const svdimg_analysis *anal
                             drawn_size size, uint8_t *planes)
 {
     size_t count = (size_t)analysis->channels + (analysis->source.alpha != NULL);
-    return parallel_for(context, count * size.height,
-                        2 * analysis->columns * sizeof(double) + size.width * sizeof(float),
+    return parallel_for(context, count * size.height, 2 * analysis->columns * sizeof(double),
                         shrink_source_row, &(source_job){analysis, size, planes});
 }

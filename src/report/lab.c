@@ -1,5 +1,4 @@
 /* The lab: the page, style and script under lab/, filled in with one analysis. */
-#include "analysis/plaid.h"
 #include "analysis/shrink.h"
 #include "base/context.h"
 #include "base/memory.h"
@@ -123,7 +122,7 @@ static svdimg_status write_data(svdimg_context *context, byte_buffer *page,
     drawn_layers layers;
     TRY(shrink_layers(context, analysis, factors, 0, rank, size, &layers));
     write_base64(page, "layers", layers.left[0], layers.floats * sizeof(float));
-    drawn_layers_free(&layers);
+    release(layers.left[0]);
     buffer_text(page, "}");
     return SVDIMG_OK;
 }

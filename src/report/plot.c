@@ -6,8 +6,14 @@
 #include <math.h>
 
 enum { FIGURE_WIDTH = 1280, FIGURE_HEIGHT = 720, MARGIN = 36 };
-enum { PANEL_TOP = 160, PANEL_BOTTOM = 630, AXIS_ROOM = 96 };
+enum {
+    PANEL_TOP = 160,
+    PANEL_BOTTOM = 630,
+    PANEL_HEIGHT = PANEL_BOTTOM - PANEL_TOP,
+    AXIS_ROOM = 96
+};
 enum { LETTER_WIDTH = 10, KEY_ROOM = 40, LEGEND_LINE = 23, LEGEND_LINES = 20, NAME_LETTERS = 18 };
+/* Of more points than CROWD, a square of CROWD_CELL pixels shows one. */
 enum { CROWD = 4000, CROWD_CELL = 4 };
 
 #define INK "#1d2433"
@@ -32,7 +38,7 @@ static double x_of(const plot *panel, double x)
 
 static double y_of(const plot *panel, double y)
 {
-    return panel->top + panel->height * (1 - axis_position(&panel->y, y));
+    return PANEL_TOP + PANEL_HEIGHT * (1 - axis_position(&panel->y, y));
 }
 
 static void draw_text(byte_buffer *svg, double x, double y, const char *attributes,
@@ -98,10 +104,10 @@ static void draw_legend(plot *panel, const plot_legend *legend, double room_abov
     for (size_t i = 0; i < shown; i++) {
         size_t column = i / LEGEND_LINES, line = i % LEGEND_LINES;
         if (above)
-            draw_key(panel->svg, legend, i, right - total, panel->top - 22);
+            draw_key(panel->svg, legend, i, right - total, PANEL_TOP - 22);
         else
             draw_key(panel->svg, legend, i, right + widest * (double)column,
-                     panel->top + 14 + LEGEND_LINE * (double)line);
+                     PANEL_TOP + 14 + LEGEND_LINE * (double)line);
         total -= key_width(legend->names[i]);
     }
     if (shown < legend->count)
@@ -119,7 +125,7 @@ static void draw_ticks(const plot *panel, const axis_scale *scale)
         buffer_printf(panel->svg,
                       "<path d='M%.1f %.1f%c%.1f' stroke='#e4e7ed'/>"
                       "<text x='%.1f' y='%.1f' text-anchor='%s' fill='" FAINT_INK "'>",
-                      x, y, upright ? 'h' : 'v', upright ? panel->width : -panel->height,
+                      x, y, upright ? 'h' : 'v', upright ? panel->width : -PANEL_HEIGHT,
                       upright ? x - 10 : x, y + (upright ? 6 : 26), upright ? "end" : "middle");
         axis_write_tick(scale, value, panel->svg);
         buffer_text(panel->svg, "</text>\n");
@@ -138,7 +144,7 @@ static void draw_axes(const plot *panel)
                       panel->left - 7, y_of(panel, 0) - 20);
     draw_text(svg, panel->left + panel->width / 2, PANEL_BOTTOM + 60,
               "font-size='20' text-anchor='middle'", panel->x.axis.label, 48);
-    draw_text(svg, -(panel->top + panel->height / 2), panel->left - AXIS_ROOM + 16,
+    draw_text(svg, -(PANEL_TOP + PANEL_HEIGHT / 2.0), panel->left - AXIS_ROOM + 16,
               "font-size='20' text-anchor='middle' transform='rotate(-90)'", panel->y.axis.label,
               48);
 }
@@ -151,9 +157,7 @@ plot plot_open_panel(byte_buffer *svg, const plot_layout *layout)
                   .x = axis_fit(layout->x),
                   .y = axis_fit(layout->y),
                   .left = start + AXIS_ROOM,
-                  .top = PANEL_TOP,
-                  .width = end - start - AXIS_ROOM,
-                  .height = PANEL_BOTTOM - PANEL_TOP};
+                  .width = end - start - AXIS_ROOM};
     double title_width = layout->title ? 12.0 * (double)markup_length(layout->title) : 0;
     draw_text(svg, panel.left, PANEL_TOP - 22, "font-size='21' font-weight='bold'", layout->title,
               40);

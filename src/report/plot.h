@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     byte_buffer *svg;
     axis_scale x, y;
-    double left, top, width, height;
+    double left, width;
 } plot;
 
 void plot_open_figure(byte_buffer *svg, const char *title, const char *subtitle);

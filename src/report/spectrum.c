@@ -1,7 +1,6 @@
 /* The spectrum as a table and as a plot. */
 #include "analysis/analysis.h"
 #include "base/context.h"
-#include "base/memory.h"
 #include "report/plot.h"
 
 #include <math.h>

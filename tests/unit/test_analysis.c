@@ -1,8 +1,8 @@
 /* The analysis and its pictures, against double-precision LAPACK and identities. */
 #include "unit/support.h"
 
-#include "analysis/plaid.h"
 #include "analysis/shrink.h"
+#include "base/memory.h"
 #include "base/context.h"
 #include "base/random.h"
 #include "base/sizes.h"
@@ -236,7 +236,7 @@ static void shrunken_layers_add_up_to_the_shrunken_source(void **state)
     for (size_t i = 0; i < image.width * image.height; i++)
         mean -= sample_at(image.planes[0], 16, i) / 65535.0 / (image.width * image.height);
     assert_near(mean, 0, 1e-6);
-    drawn_layers_free(&layers);
+    release(layers.left[0]);
     free_decomposition(&made);
     svdimg_image_free(&image);
 }

@@ -240,6 +240,42 @@ static void failed_allocations_are_survived(void **state)
     svdimg_image_free(&image);
 }
 
+static bool give_up_at(void *calls_left, double done)
+{
+    (void)done;
+    return --*(int *)calls_left > 0;
+}
+
+static void a_cancel_and_the_memory_limit_are_heeded(void **state)
+{
+    (void)state;
+    svdimg_image image = draw(plaid, 320, 200, 1, 8, 9), denoised;
+    for (int whole = 0; whole < 2; whole++) {
+        svdimg_denoise_options options = {.layout =
+                                              whole ? SVDIMG_LAYOUT_WHOLE : SVDIMG_LAYOUT_PATCH};
+        svdimg_context *own = svdimg_context_create(&(svdimg_settings){.threads = 1});
+        /* At each report in turn, until the call ends before the report that would stop it. */
+        int stop = 0, calls_left;
+        svdimg_set_progress(own, give_up_at, &calls_left);
+        do {
+            calls_left = stop += 1 + stop / 4;
+            svdimg_status status = svdimg_denoise(own, &image, &options, &denoised, NULL);
+            assert_int_equal(status, calls_left > 0 ? SVDIMG_OK : SVDIMG_CANCELLED);
+            assert_int_equal(denoised.planes[0] != NULL, calls_left > 0);
+            svdimg_image_free(&denoised);
+        } while (calls_left <= 0);
+        assert_true(stop > 4);
+        svdimg_context_free(own);
+
+        options.noise_known = true;
+        options.noise = 9;
+        own = svdimg_context_create(&(svdimg_settings){.max_memory = 200000});
+        assert_int_equal(svdimg_denoise(own, &image, &options, &denoised, NULL), SVDIMG_OVER_LIMIT);
+        svdimg_context_free(own);
+    }
+    svdimg_image_free(&image);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -252,6 +288,7 @@ int main(void)
         cmocka_unit_test(clean_pictures_hardly_change),
         cmocka_unit_test(a_lone_star_stays),
         cmocka_unit_test(every_size_keeps_alpha_and_metadata),
+        cmocka_unit_test(a_cancel_and_the_memory_limit_are_heeded),
         cmocka_unit_test(failed_allocations_are_survived),
     };
     return RUN_TESTS(tests);

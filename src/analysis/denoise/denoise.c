@@ -42,7 +42,7 @@ static svdimg_status denoise(svdimg_context *context, const svdimg_image *image,
     else if (options->layout == SVDIMG_LAYOUT_WHOLE)
         TRY(filter_whole(context, &distinct, noise, denoised));
     else
-        TRY(filter_patches(context, &distinct, noise, denoised));
+        TRY(SIMD_CALL(filter_patches)(context, &distinct, noise, denoised));
     for (int c = distinct.channels; c < image->channels; c++)
         memcpy(denoised->planes[c], denoised->planes[0], bytes);
     return SVDIMG_OK;

@@ -3,6 +3,7 @@
 #ifndef SVDIMG_ANALYSIS_DENOISE_DENOISE_H
 #define SVDIMG_ANALYSIS_DENOISE_DENOISE_H
 
+#include "base/simd.h"
 #include "svdimg.h"
 
 enum { PATCH = 6, PATCH_AREA = PATCH * PATCH, MOST_PATCH_SAMPLES = 3 * PATCH_AREA };
@@ -12,8 +13,9 @@ enum { PATCH = 6, PATCH_AREA = PATCH * PATCH, MOST_PATCH_SAMPLES = 3 * PATCH_ARE
 svdimg_status estimate_noise(svdimg_context *context, const svdimg_image *image,
                              bool channels_together, double *noise);
 
-svdimg_status filter_patches(svdimg_context *context, const svdimg_image *image, double noise,
-                             svdimg_image *result);
+SIMD_DECLARE(svdimg_status, filter_patches,
+             (svdimg_context * context, const svdimg_image *image, double noise,
+              svdimg_image *result));
 
 svdimg_status filter_whole(svdimg_context *context, const svdimg_image *image, double noise,
                            svdimg_image *result);

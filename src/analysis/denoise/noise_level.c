@@ -6,13 +6,13 @@
 #include "analysis/denoise/denoise.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
 #include "image/image.h"
 #include "pca/fit.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MOST_PATCHES = 6000,
@@ -24,12 +24,14 @@ enum {
 /* In a drawing or a screenshot, more than this share of the quiet patches have no noise. */
 static const double MOSTLY_NOISELESS = 0.7;
 
-/* Noise alone rarely makes a patch of n samples rougher than usual by this over sqrt(n). */
-static const double ROUGHNESS_REACH = 4.5;
+/* Noise alone rarely makes a patch of n samples rougher than 1 + this / sqrt(n) times its variance.
+ */
+static const double ROUGHNESS_SPREAD = 4.5;
 
 /* Fewer steps than this share say nothing of the whole picture. */
 static const double TELLING_SHARE = 1.0 / 8;
 
+/* The estimate has settled once a round leaves this much of it. */
 static const double SETTLED = 0.95;
 
 /* A channel that seems this many times as noisy as all three shares its noise with them. */
@@ -55,26 +57,32 @@ typedef struct {
     uint32_t steps[UINT16_MAX + 1]; /* how often neighbours differ by each amount */
 } patch_sample;
 
-/* Noise leaves few neighbours equal. Near black and white it is clipped, and looks weaker. */
-static patch examine(const patch_sample *sample, size_t corner)
+/* Noise leaves few neighbours equal. Near black and white it is clipped, and looks weaker. Unless
+ * the histogram is NULL, the steps between neighbours are counted in it. */
+static patch examine(const patch_sample *sample, size_t corner, uint32_t *histogram)
 {
     const svdimg_image *image = sample->image;
     size_t equal = 0, clipped = 0, steps = 0;
     double squares = 0;
     for (int c = 0; c < image->channels; c++)
         for (size_t y = 1; y < sample->side; y++)
-            for (size_t x = 1; x < sample->side; x++, steps += 2) {
-                size_t at = corner + y * image->width + x;
-                int value = sample_at(image->planes[c], image->depth, at);
-                double across = value - sample_at(image->planes[c], image->depth, at - 1);
-                double down = value - sample_at(image->planes[c], image->depth, at - image->width);
-                clipped += value == 0 || value == sample_peak(image->depth);
-                equal += (size_t)(across == 0) + (down == 0);
-                squares += across * across + down * down;
-            }
-    patch_kind kind = equal * 5 > steps * 2 || clipped * 2 == steps ? PATCH_NOISELESS
-                      : clipped * 32 > steps                        ? PATCH_CLIPPED
-                                                                    : PATCH_NOISY;
+            for (size_t x = 1; x < sample->side; x++)
+                for (int down = 0; down < 2; down++, steps++) {
+                    size_t at = corner + y * image->width + x,
+                           before = at - (down ? image->width : 1);
+                    int value = sample_at(image->planes[c], image->depth, at);
+                    int step = abs(value - sample_at(image->planes[c], image->depth, before));
+                    bool extreme = value == 0 || value == sample_peak(image->depth);
+                    clipped += extreme;
+                    equal += step == 0;
+                    squares += (double)step * step;
+                    /* Two samples that are clipped alike are equal whatever the noise. */
+                    if (histogram && (step || !extreme))
+                        histogram[step]++;
+                }
+    patch_kind kind = equal * 5 > steps * 2 || clipped == steps ? PATCH_NOISELESS
+                      : clipped * 16 > steps                    ? PATCH_CLIPPED
+                                                                : PATCH_NOISY;
     return (patch){corner, squares / (double)(2 * steps), kind};
 }
 
@@ -91,7 +99,7 @@ static void take_sample(patch_sample *sample)
         size_t place = first + random_bits(&seed) % (end - first);
         size_t corner = place / across * image->width + place % across;
         if (!image->alpha || sample_at(image->alpha, image->depth, corner) != 0)
-            sample->patches[sample->count++] = examine(sample, corner);
+            sample->patches[sample->count++] = examine(sample, corner, NULL);
     }
 }
 
@@ -112,7 +120,7 @@ static bool choose_quiet(patch_sample *sample, double limit)
     return (double)counts[PATCH_NOISELESS] <= MOSTLY_NOISELESS * (double)all;
 }
 
-static void read_patches(const void *argument, size_t first, size_t count, double *strip)
+static void read_patches(const void *argument, size_t first, size_t count, double *values)
 {
     const patch_sample *sample = argument;
     const svdimg_image *image = sample->image;
@@ -120,8 +128,8 @@ static void read_patches(const void *argument, size_t first, size_t count, doubl
         for (int c = 0; c < image->channels; c++)
             for (size_t y = 0; y < sample->side; y++)
                 for (size_t x = 0; x < sample->side; x++)
-                    *strip++ = sample_at(image->planes[c], image->depth,
-                                         sample->corners[i] + y * image->width + x);
+                    *values++ = sample_at(image->planes[c], image->depth,
+                                          sample->corners[i] + y * image->width + x);
 }
 
 /* The mean of the longest tail whose mean has not been pulled above its median by the picture
@@ -153,31 +161,17 @@ static svdimg_status measure(svdimg_context *context, const patch_sample *sample
     return status;
 }
 
-/* In the chosen patches. Two samples that are clipped alike are equal whatever the noise. */
-static size_t count_steps(patch_sample *sample)
-{
-    size_t side = sample->side, total = 0;
-    for (size_t p = 0; p < sample->chosen; p++) {
-        double values[MOST_PATCH_SAMPLES];
-        read_patches(sample, p, 1, values);
-        for (size_t i = 0; i < sample->samples; i++)
-            for (size_t apart = 1; apart <= side && i % side && i / side % side; apart *= side) {
-                size_t step = (size_t)fabs(values[i] - values[i - apart]);
-                bool clipped = values[i] == 0 || values[i] == sample_peak(sample->image->depth);
-                sample->steps[step] += step || !clipped;
-                total++;
-            }
-    }
-    return total;
-}
-
 /* Noise blurs the histogram of the steps between neighbours, so its peak at 0 is no narrower than
  * the noise, whatever the picture. Under a Gaussian window of variance w, a peak of variance p
  * shows the variance v for which 1/v = 1/p + 1/w. The narrowest peak that any window finds counts.
  */
 static double variance_ceiling(patch_sample *sample)
 {
-    double total = (double)count_steps(sample), narrowest = INFINITY;
+    for (size_t i = 0; i < sample->chosen; i++)
+        examine(sample, sample->corners[i], sample->steps);
+    double total = 0, narrowest = INFINITY;
+    for (size_t step = 0; step < COUNT_OF(sample->steps); step++)
+        total += sample->steps[step];
     int peak = sample_peak(sample->image->depth), least_step = 1;
     while (least_step < peak / 255 && !sample->steps[least_step])
         least_step++;
@@ -198,9 +192,9 @@ static double variance_ceiling(patch_sample *sample)
 
 static svdimg_status settle(svdimg_context *context, patch_sample *sample, double *variance)
 {
-    double last = INFINITY, reach = 1 + ROUGHNESS_REACH / sqrt((double)sample->samples);
+    double last = INFINITY, allowance = 1 + ROUGHNESS_SPREAD / sqrt((double)sample->samples);
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (!choose_quiet(sample, last * reach)) {
+        if (!choose_quiet(sample, last * allowance)) {
             *variance = 0;
             break;
         }

@@ -1,24 +1,11 @@
 /* Each channel as one matrix, cut where Gavish and Donoho (2014) show that the error is least. */
 #include "analysis/denoise/denoise.h"
 
+#include "analysis/analysis.h"
 #include "base/context.h"
-#include "base/parallel.h"
 #include "image/image.h"
-#include "image/rows.h"
-#include "linalg/spectrum.h"
 
-#include <cblas.h>
 #include <math.h>
-
-enum { STRIP = 64 };
-
-typedef struct {
-    svdimg_factors factors; /* with sigma folded into v */
-    const void *noisy;
-    double weak_gain; /* what is kept of the other layers */
-    int channel;
-    svdimg_image *result;
-} rebuild_job;
 
 /* For a square matrix this is 4 / sqrt(3) times sqrt(n) times the noise. */
 static size_t rank_above_noise(const spectrum *found, double noise)
@@ -41,42 +28,20 @@ static double weak_gain(const spectrum *found, size_t rank, double noise)
     return fmax(0, 1 - noise * noise * dimensions / found->tails[rank]);
 }
 
-static svdimg_status rebuild_strip(void *argument, size_t index, void *scratch)
+/* The layers above the noise as a picture, and how much to keep of the rest. */
+static svdimg_status draw_strong_layers(svdimg_context *context, const svdimg_image *channel,
+                                        double noise, svdimg_image *strong, double *gain)
 {
-    const rebuild_job *job = argument;
-    svdimg_image *result = job->result;
-    size_t top = index * STRIP, rows = min_size(STRIP, result->height - top), width = result->width;
-    double *strip = scratch;
-    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)rows, (int)width,
-                (int)job->factors.rank, sample_peak(result->depth), job->factors.u + top,
-                (int)result->height, job->factors.v, (int)width, 0, strip, (int)width);
-    float *values = (float *)(void *)(strip + STRIP * width);
-    for (size_t i = 0; i < rows * width; i++)
-        values[i] = (float)(strip[i] +
-                            job->weak_gain *
-                                (sample_at(job->noisy, result->depth, top * width + i) - strip[i]));
-    void *samples = plane_row(result, result->planes[job->channel], top);
-    SIMD_CALL(floats_to_samples)(values, rows * width, result->depth, 0, samples);
-    return SVDIMG_OK;
-}
-
-static svdimg_status filter_channel(svdimg_context *context, matrix_view matrix, double noise,
-                                    rebuild_job *job)
-{
-    spectrum found;
-    TRY(spectra_compute(context, &matrix, 1, &found));
-    svdimg_factors *factors = &job->factors;
-    size_t rank = rank_above_noise(&found, noise);
-    job->weak_gain = weak_gain(&found, rank, noise);
-    svdimg_status status = spectra_factors(context, &found, 1, rank, factors);
-    spectrum_free(&found);
-    TRY(status);
-    for (size_t k = 0; k < factors->rank; k++)
-        cblas_dscal((int)matrix.columns, factors->sigma[k], factors->v + k * matrix.columns, 1);
-    status =
-        parallel_for(context, divide_up(matrix.rows, STRIP),
-                     STRIP * matrix.columns * (sizeof(double) + sizeof(float)), rebuild_strip, job);
+    svdimg_analysis *analysis;
+    TRY(svdimg_analyze_image(context, channel, &analysis));
+    size_t rank = rank_above_noise(analysis->spectra, noise);
+    *gain = weak_gain(analysis->spectra, rank, noise);
+    svdimg_factors factors[SVDIMG_MAX_CHANNELS];
+    svdimg_status status = svdimg_analysis_factors(context, analysis, rank, factors);
+    if (status == SVDIMG_OK)
+        status = svdimg_draw_rank(context, analysis, factors, rank, strong);
     svdimg_factors_free(factors);
+    svdimg_analysis_free(analysis);
     return status;
 }
 
@@ -84,9 +49,19 @@ static svdimg_status filter_channel(svdimg_context *context, matrix_view matrix,
 svdimg_status filter_whole(svdimg_context *context, const svdimg_image *image, double noise,
                            svdimg_image *result)
 {
-    for (int c = 0; c < image->channels; c++)
-        TRY(filter_channel(
-            context, matrix_of_channel(image, c), noise,
-            &(rebuild_job){.noisy = image->planes[c], .channel = c, .result = result}));
+    int depth = image->depth;
+    for (int c = 0; c < image->channels; c++) {
+        svdimg_image channel = {image->width, image->height, 1, depth,
+                                .planes = {image->planes[c]}};
+        svdimg_image strong;
+        double gain;
+        TRY(draw_strong_layers(context, &channel, noise, &strong, &gain));
+        for (size_t i = 0; i < image->width * image->height; i++) {
+            int kept = sample_at(strong.planes[0], depth, i);
+            int weak = sample_at(image->planes[c], depth, i) - kept;
+            sample_set(result->planes[c], depth, i, (int)(kept + gain * weak + 0.5));
+        }
+        svdimg_image_free(&strong);
+    }
     return SVDIMG_OK;
 }

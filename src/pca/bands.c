@@ -1,5 +1,5 @@
 /* Principal components of pixels, and pictures of their scores. */
-#include "pca/pictures.h"
+#include "pca/images.h"
 
 #include "base/context.h"
 #include "base/memory.h"
@@ -7,32 +7,107 @@
 #include "base/sizes.h"
 #include "image/image.h"
 #include "linalg/blas.h"
+#include "pca/fit.h"
 
 #include <cblas.h>
 #include <math.h>
 
-enum { STRIPS_TO_A_TASK = 16 };
+enum { STRIP_SAMPLES = 1 << 14, LEAST_STRIP = 128, STRIPS_TO_A_TASK = 16, GROUPS = 32 };
 
-static const double FALSE_COLOR_REACH = 2.5; /* standard deviations, each way */
+static const double FALSE_COLOR_DEVIATIONS = 2.5; /* each way from the mean */
 
-typedef struct {
-    const svdimg_image *images;
-    size_t bands;
-} band_source;
+/* Variances under this share of the first are the covariance's rounding, and are given as 0. */
+static const double LEAST_VARIANCE = 1e-12;
 
-static void read_pixels(const void *argument, size_t first, size_t count, double *strip)
+/* How many pixels to read at a time. */
+static size_t strip_length(size_t bands)
 {
-    const band_source *source = argument;
-    const double *end = strip + source->bands * count;
-    for (const svdimg_image *image = source->images; strip < end; image++)
+    return max_size(STRIP_SAMPLES / bands, LEAST_STRIP);
+}
+
+/* One band after another. */
+static void read_pixels(const svdimg_image *image, size_t bands, size_t first, size_t count,
+                        double *strip)
+{
+    for (const double *end = strip + bands * count; strip < end; image++)
         for (int c = 0; c < image->channels; c++, strip += count)
             read_samples(image, c, first, count, strip);
 }
 
-static pca_data data_of(const band_source *source)
+/* Each group of pixels has a sum for every band, and then one for every product of two. */
+typedef struct {
+    const svdimg_image *images;
+    size_t bands, pixels;
+    double first[SVDIMG_MAX_BANDS]; /* the pixel that the others are measured from */
+    double *sums;
+} sums_job;
+
+static svdimg_status sum_group(void *argument, size_t index, void *scratch)
 {
-    size_t pixels = source->images->width * source->images->height;
-    return (pca_data){pixels, source->bands, true, read_pixels, source, NULL};
+    const sums_job *job = argument;
+    size_t bands = job->bands, length = strip_length(bands),
+           end = job->pixels * (index + 1) / GROUPS;
+    double *sums = job->sums + index * bands * (bands + 1), *strip = scratch;
+    for (size_t first = job->pixels * index / GROUPS; first < end; first += length) {
+        size_t count = min_size(length, end - first);
+        read_pixels(job->images, bands, first, count, strip);
+        for (size_t j = 0; j < bands; j++) {
+            double sum = 0, origin = job->first[j];
+#pragma omp simd reduction(+ : sum)
+            for (size_t i = j * count; i < (j + 1) * count; i++)
+                sum += strip[i] -= origin;
+            sums[j] += sum;
+        }
+        cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, (int)bands, (int)count, 1, strip,
+                    (int)count, 1, sums + bands, (int)bands);
+    }
+    return SVDIMG_OK;
+}
+
+static svdimg_status find_covariance(svdimg_context *context, sums_job *job,
+                                     const svdimg_pca_options *options, svdimg_pca *pca)
+{
+    USE_BLAS(context);
+    size_t bands = job->bands, size = bands * (bands + 1);
+    double *sums = job->sums = allocate_zeroed(GROUPS, size * sizeof *sums);
+    pca->covariance = allocate(bands, bands * sizeof(double));
+    if (!sums || !pca->covariance)
+        return FAIL_MEMORY(context);
+    read_pixels(job->images, bands, 0, 1, job->first);
+    TRY(parallel_for(context, GROUPS, strip_length(bands) * bands * sizeof(double), sum_group,
+                     job));
+    for (size_t i = size; i < GROUPS * size; i++)
+        sums[i % size] += sums[i];
+    double *products = sums + bands, squares[SVDIMG_MAX_BANDS], n = (double)job->pixels;
+    cblas_dcopy((int)bands, products, (int)bands + 1, squares, 1);
+    TRY(pca_set_center_and_scale(context, (feature_sums){job->first, sums, squares, 1}, options,
+                                 pca));
+    const double *mean = pca->mean, *scale = pca->model.scale;
+    for (size_t i = 0; i < bands; i++)
+        for (size_t j = i; j < bands; j++) {
+            double product = products[i * bands + j] - sums[i] * sums[j] / n;
+            product += options->no_center ? n * mean[i] * mean[j] : 0;
+            pca->covariance[i * bands + j] = pca->covariance[j * bands + i] =
+                product / (scale[i] * scale[j] * (n - 1));
+        }
+    return SVDIMG_OK;
+}
+
+/* The bands are not one matrix in memory, so this decomposes their covariance. */
+static svdimg_status fit_bands(svdimg_context *context, sums_job *job,
+                               const svdimg_pca_options *options, svdimg_pca *pca)
+{
+    TRY(pca_allocate(context, job->pixels, job->bands, options, pca));
+    TRY(find_covariance(context, job, options, pca));
+    matrix_view covariance =
+        matrix_of(pca->covariance, SVDIMG_ENTRIES_DOUBLE, job->bands, job->bands);
+    spectrum found;
+    TRY(spectrum_exactly(context, &covariance, &found));
+    for (size_t k = 0; k < pca->count; k++) {
+        double variance = found.sigma[k] > LEAST_VARIANCE * found.sigma[0] ? found.sigma[k] : 0;
+        pca->singular_values[k] = sqrt(variance * (double)(job->pixels - 1));
+    }
+    return pca_set_directions(context, &found, options, pca);
 }
 
 svdimg_status svdimg_pca_bands(svdimg_context *context, const svdimg_image *images, size_t count,
@@ -41,18 +116,17 @@ svdimg_status svdimg_pca_bands(svdimg_context *context, const svdimg_image *imag
     CALL(context);
     *pca = (svdimg_pca){0};
     TRY(pictures_check(context, images, count));
-    band_source source = {images, 0};
+    sums_job job = {.images = images, .pixels = images->width * images->height};
     for (size_t i = 0; i < count; i++)
-        source.bands += (size_t)images[i].channels;
-    if (source.bands > SVDIMG_MAX_BANDS)
-        return FAIL(context, SVDIMG_OVER_LIMIT, "%zu bands are past the limit of %d", source.bands,
+        job.bands += (size_t)images[i].channels;
+    if (job.bands > SVDIMG_MAX_BANDS)
+        return FAIL(context, SVDIMG_OVER_LIMIT, "%zu bands are past the limit of %d", job.bands,
                     SVDIMG_MAX_BANDS);
-    svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
-    chosen.no_scores = true;
     pca->model =
         (svdimg_model){.kind = SVDIMG_PCA_BANDS, .width = images->width, .height = images->height};
-    pca_data data = data_of(&source);
-    svdimg_status status = pca_fit(context, &data, &chosen, true, pca);
+    svdimg_status status =
+        fit_bands(context, &job, options ? options : &(svdimg_pca_options){0}, pca);
+    release(job.sums);
     if (status != SVDIMG_OK)
         svdimg_pca_free(pca);
     return status;
@@ -64,7 +138,7 @@ typedef struct {
 
 typedef struct {
     const svdimg_model *model;
-    band_source source;
+    const svdimg_image *images;
     size_t first, count; /* the components */
     size_t strip_length, tasks;
     score_range *task_ranges; /* while measuring: `count` of them for each task */
@@ -96,19 +170,23 @@ static void paint(const double *scores, size_t count, score_range range, int dep
     }
 }
 
+/* Centring would shift the scores and their range alike, so it is left out. */
 static svdimg_status score_strips(void *argument, size_t index, void *scratch)
 {
     const drawing_job *job = argument;
-    pca_data data = data_of(&job->source);
-    double *strip = scratch, *scores = strip + job->strip_length * data.features;
+    const svdimg_model *model = job->model;
+    double *strip = scratch, *scores = strip + job->strip_length * model->features;
     size_t first = index * STRIPS_TO_A_TASK * job->strip_length;
-    size_t end = min_size(first + STRIPS_TO_A_TASK * job->strip_length, data.observations);
+    size_t end = min_size(first + STRIPS_TO_A_TASK * job->strip_length, model->observations);
     for (; first < end; first += job->strip_length) {
         size_t length = min_size(job->strip_length, end - first);
-        int bands = (int)data.features, n = (int)length;
-        pca_read_strip(&data, job->model, first, length, strip);
+        int bands = (int)model->features, n = (int)length;
+        read_pixels(job->images, model->features, first, length, strip);
+        for (size_t j = 0; j < model->features; j++)
+            if (model->scale[j] != 1)
+                cblas_dscal(n, 1 / model->scale[j], strip + j * length, 1);
         cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)job->count, n, bands, 1,
-                    job->model->directions + job->first * data.features, bands, strip, n, 0, scores,
+                    model->directions + job->first * model->features, bands, strip, n, 0, scores,
                     n);
         for (size_t k = 0; k < job->count; k++)
             if (job->task_ranges)
@@ -123,7 +201,7 @@ static svdimg_status score_strips(void *argument, size_t index, void *scratch)
 static svdimg_status score_pixels(svdimg_context *context, drawing_job *job)
 {
     USE_BLAS(context);
-    size_t scratch = job->strip_length * (job->source.bands + job->count) * sizeof(double);
+    size_t scratch = job->strip_length * (job->model->features + job->count) * sizeof(double);
     return parallel_for(context, job->tasks, scratch, score_strips, job);
 }
 
@@ -134,8 +212,8 @@ static svdimg_status start_drawing(svdimg_context *context, const svdimg_pca *pc
     if (model->kind != SVDIMG_PCA_BANDS || job->count == 0 || job->first >= model->components ||
         job->count > model->components - job->first)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit has no such components of bands");
-    job->source = (band_source){images, model->features};
-    job->strip_length = pca_strip_length(model->features);
+    job->images = images;
+    job->strip_length = strip_length(model->features);
     job->tasks = divide_up(model->observations, job->strip_length * STRIPS_TO_A_TASK);
     job->depth = 8;
     return SVDIMG_OK;
@@ -167,7 +245,8 @@ static svdimg_status draw_bands(svdimg_context *context, const svdimg_pca *pca,
                                 svdimg_image *pictures)
 {
     TRY(start_drawing(context, pca, images, job));
-    for (size_t i = 0, bands = 0; bands < job->source.bands; bands += (size_t)images[i++].channels)
+    for (size_t i = 0, bands = 0; bands < job->model->features;
+         bands += (size_t)images[i++].channels)
         job->depth = images[i].depth > job->depth ? images[i].depth : job->depth;
     for (size_t k = 0; k < job->count; k++) {
         TRY(svdimg_image_create(context, images->width, images->height, 1, job->depth, false,
@@ -191,17 +270,19 @@ svdimg_status svdimg_draw_bands(svdimg_context *context, const svdimg_pca *pca,
     return status;
 }
 
-/* Without centring, the scores have a mean of their own. */
 static score_range usual_range(const svdimg_pca *pca, size_t component)
 {
     const svdimg_model *model = &pca->model;
-    double mean = 0, sigma = pca->singular_values[component];
-    for (size_t j = 0; j < model->features; j++)
-        mean += model->directions[component * model->features + j] *
-                (pca->mean[j] - model->center[j]) / model->scale[j];
-    double variance = sigma * sigma / (double)model->observations - mean * mean;
-    double reach = FALSE_COLOR_REACH * sqrt(fmax(variance, 0));
-    return (score_range){mean - reach, mean + reach};
+    double mean = 0, center = 0, sigma = pca->singular_values[component];
+    for (size_t j = 0; j < model->features; j++) {
+        double weight = model->directions[component * model->features + j] / model->scale[j];
+        mean += weight * pca->mean[j];
+        center += weight * model->center[j];
+    }
+    double variance =
+        sigma * sigma / (double)model->observations - (mean - center) * (mean - center);
+    double half = FALSE_COLOR_DEVIATIONS * sqrt(fmax(variance, 0));
+    return (score_range){mean - half, mean + half};
 }
 
 svdimg_status svdimg_draw_false_color(svdimg_context *context, const svdimg_pca *pca,

@@ -1,107 +1,57 @@
-/* The fit. With few features it is the eigenproblem of their covariance, summed strip by strip.
- * With few observations it is the SVD of the centred matrix, solved on that side. */
 #include "pca/fit.h"
 
-#include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "linalg/blas.h"
 #include "linalg/factors.h"
 #include "linalg/spectrum.h"
+#include "linalg/triangle.h"
+#include "pca/projection.h"
 
 #include <cblas.h>
 #include <math.h>
 
-enum {
-    STRIP_ENTRIES = 1 << 14,
-    PRODUCT_STRIP = 128, /* BLAS is slow on fewer */
-    MOST_GROUPS = 32,
-    GROUPS_BYTES = 32 << 20,
-};
-
-/* Singular values under this share of the first are rounding, and are reported as 0. */
-static const double REPORTED_FLOOR = 1e-6;
+enum { BLOCK_COLUMNS = 1024 };
 
 /* Within these, no square or sum of squares overflows or loses digits. */
 static const double LARGEST_SIZE = 1e140, SMALLEST_SPREAD = 1e-140;
 
-/* A sum over the observations. Each group of them has its own, and those are added in order. */
-typedef struct sum_job {
-    const pca_data *data;
-    const svdimg_model *model;
-    void (*add_strip)(const struct sum_job *job, size_t first, size_t count, double *strip,
-                      double *sums);
-    size_t size, strip_length, group_length;
-    double *sums;
-} sum_job;
-
-size_t pca_strip_length(size_t features)
+svdimg_status pca_allocate(svdimg_context *context, size_t observations, size_t features,
+                           const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    return features > STRIP_ENTRIES / 2 ? 1 : max_size(STRIP_ENTRIES / features, PRODUCT_STRIP);
-}
-
-void pca_read_strip(const pca_data *data, const svdimg_model *model, size_t first, size_t count,
-                    double *strip)
-{
-    data->read(data->source, first, count, strip);
-    SIMD_CALL(pca_normalise)(data, model, count, strip);
-}
-
-static svdimg_status sum_group(void *argument, size_t index, void *scratch)
-{
-    const sum_job *job = argument;
-    size_t first = index * job->group_length;
-    size_t end = min_size(first + job->group_length, job->data->observations);
-    for (; first < end; first += job->strip_length)
-        job->add_strip(job, first, min_size(job->strip_length, end - first), scratch,
-                       job->sums + index * job->size);
-    return SVDIMG_OK;
-}
-
-/* Leaves the total at the start of job->sums, which the caller frees. */
-static svdimg_status sum_observations(svdimg_context *context, sum_job *job)
-{
-    size_t observations = job->data->observations, bytes = job->size * sizeof(double);
-    size_t groups = max_size(2, min_size(MOST_GROUPS, GROUPS_BYTES / bytes));
-    job->group_length = max_size(divide_up(observations, groups), PRODUCT_STRIP);
-    job->strip_length = min_size(job->strip_length, observations);
-    groups = divide_up(observations, job->group_length);
-    job->sums = allocate_zeroed(groups, bytes);
-    if (!job->sums)
+    if (observations < 2)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "principal components need at least 2 observations, and this has %zu",
+                    observations);
+    if (features == 0 || max_size(features, observations) > INT32_MAX)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "there must be from 1 to 2^31 features and observations");
+    if (!(options->variance >= 0 && options->variance <= 1))
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "the share of variance must be from 0 to 1");
+    svdimg_model *model = &pca->model;
+    model->observations = observations;
+    model->features = features;
+    model->center = allocate(features, sizeof(double));
+    model->scale = allocate(features, sizeof(double));
+    pca->count = min_size(observations, features);
+    pca->mean = allocate(features + 3 * pca->count, sizeof(double));
+    if (!model->center || !model->scale || !pca->mean)
         return FAIL_MEMORY(context);
-    TRY(parallel_for(context, groups, job->strip_length * job->data->features * sizeof(double),
-                     sum_group, job));
-    for (size_t group = 1; group < groups; group++)
-        for (size_t i = 0; i < job->size; i++)
-            job->sums[i] += job->sums[group * job->size + i];
+    pca->singular_values = pca->mean + features;
+    pca->variances = pca->singular_values + pca->count;
+    pca->explained = pca->variances + pca->count;
     return SVDIMG_OK;
 }
 
-static void add_moments(const sum_job *job, size_t first, size_t count, double *strip, double *sums)
-{
-    const pca_data *data = job->data;
-    data->read(data->source, first, count, strip);
-    SIMD_CALL(pca_add_moments)(data, strip, count, job->model->center, sums, sums + data->features);
-}
-
-static void add_products(const sum_job *job, size_t first, size_t count, double *strip,
-                         double *sums)
-{
-    const pca_data *data = job->data;
-    int features = (int)data->features;
-    pca_read_strip(data, job->model, first, count, strip);
-    cblas_dsyrk(CblasRowMajor, CblasUpper, data->by_feature ? CblasNoTrans : CblasTrans, features,
-                (int)count, 1, strip, data->by_feature ? (int)count : features, 1, sums, features);
-}
-
-static svdimg_status set_center_and_scale(svdimg_context *context, const double *sums,
-                                          const svdimg_pca_options *options, svdimg_pca *pca)
+svdimg_status pca_set_center_and_scale(svdimg_context *context, feature_sums found,
+                                       const svdimg_pca_options *options, svdimg_pca *pca)
 {
     svdimg_model *model = &pca->model;
     double n = (double)model->observations, largest = 0;
     for (size_t j = 0; j < model->features; j++) {
-        double shift = sums[j] / n, squares = sums[model->features + j] / n;
-        double spread = sqrt(fmax(squares - shift * shift, 0)), mean = model->center[j] + shift;
+        double shift = found.sums[j] / n / found.unit;
+        double squares = found.squares[j] / n / (found.unit * found.unit);
+        double spread = sqrt(fmax(squares - shift * shift, 0)),
+               mean = found.first[j] / found.unit + shift;
         if (!(fabs(mean) + sqrt(squares) < LARGEST_SIZE))
             return FAIL(context, SVDIMG_BAD_ARGUMENT,
                         "feature %zu holds NaN, infinity or numbers near 1e140 and beyond, whose "
@@ -119,40 +69,6 @@ static svdimg_status set_center_and_scale(svdimg_context *context, const double 
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "all the observations are the same, so there is no variance to explain");
     return SVDIMG_OK;
-}
-
-/* Measured from the first observation, a large offset cancels before anything is squared, and a
- * constant feature sums to exactly 0. */
-static svdimg_status find_center_and_scale(svdimg_context *context, const pca_data *data,
-                                           const svdimg_pca_options *options, svdimg_pca *pca)
-{
-    data->read(data->source, 0, 1, pca->model.center);
-    sum_job job = {.data = data,
-                   .model = &pca->model,
-                   .add_strip = add_moments,
-                   .size = 2 * data->features,
-                   .strip_length = pca_strip_length(data->features)};
-    svdimg_status status = sum_observations(context, &job);
-    if (status == SVDIMG_OK)
-        status = set_center_and_scale(context, job.sums, options, pca);
-    release(job.sums);
-    return status;
-}
-
-static svdimg_status find_covariance(svdimg_context *context, const pca_data *data, svdimg_pca *pca)
-{
-    size_t n = data->features;
-    sum_job job = {.data = data,
-                   .model = &pca->model,
-                   .add_strip = add_products,
-                   .size = n * n,
-                   .strip_length = max_size(pca_strip_length(n), PRODUCT_STRIP)};
-    svdimg_status status = sum_observations(context, &job);
-    double *sums = pca->covariance = job.sums;
-    for (size_t i = 0; status == SVDIMG_OK && i < n; i++)
-        for (size_t j = i; j < n; j++)
-            sums[j * n + i] = sums[i * n + j] /= (double)(data->observations - 1);
-    return status;
 }
 
 /* From the singular values: the variances, their shares, and how many components to keep. */
@@ -175,158 +91,121 @@ static void choose_components(const svdimg_pca_options *options, svdimg_pca *pca
                                                     : pca->count;
 }
 
-static svdimg_status solve_covariance(eigen_problem *problem, const svdimg_pca_options *options,
-                                      svdimg_pca *pca)
+typedef struct {
+    const matrix_view *data;
+    feature_sums found;
+} sums_job;
+
+static svdimg_status sum_columns(void *argument, size_t index, void *scratch)
 {
-    svdimg_model *model = &pca->model;
-    size_t n = model->features;
-    TRY(eigen_create(problem, n));
-    double trace = 0;
-    for (size_t j = 0; j < n; j++)
-        trace += pca->covariance[j * n + j];
-    for (size_t i = 0; i < n * n; i++)
-        problem->matrix[i] = pca->covariance[i] / trace;
-    TRY(eigen_values(problem));
-    for (size_t k = 0; k < n; k++) {
-        double sigma = sqrt(problem->values[k] * trace * (double)(model->observations - 1));
-        bool reported = k == 0 || sigma >= REPORTED_FLOOR * pca->singular_values[0];
-        pca->singular_values[k] = reported ? sigma : 0;
+    const sums_job *job = argument;
+    size_t left = index * BLOCK_COLUMNS, count = min_size(BLOCK_COLUMNS, job->data->columns - left);
+    double *first = job->found.first + left, *sums = job->found.sums + left;
+    double *squares = job->found.squares + left, *row = scratch;
+    SIMD_CALL(read_doubles)(job->data, (matrix_block){0, left, 1, count}, 1, first, count);
+    for (size_t i = 0; i < job->data->rows; i++) {
+        SIMD_CALL(read_doubles)(job->data, (matrix_block){i, left, 1, count}, 1, row, count);
+#pragma omp simd
+        for (size_t j = 0; j < count; j++) {
+            double offset = row[j] - first[j];
+            sums[j] += offset;
+            squares[j] += offset * offset;
+        }
     }
-    choose_components(options, pca);
-    model->directions = allocate(model->components, n * sizeof(double));
-    if (!model->directions)
-        return SVDIMG_OUT_OF_MEMORY;
-    TRY(eigen_vectors(problem, model->components, model->directions));
-    for (double *v = model->directions; v < model->directions + model->components * n; v += n)
-        cblas_dscal((int)n, conventional_sign(v, n), v, 1);
     return SVDIMG_OK;
 }
 
-static svdimg_status fit_tall(svdimg_context *context, const svdimg_pca_options *options,
-                              svdimg_pca *pca)
+/* The directions are the right singular vectors. A tall matrix can spare the left ones. */
+static svdimg_status take_directions(svdimg_context *context, const spectrum *found,
+                                     svdimg_model *model)
 {
-    eigen_problem problem;
-    svdimg_status status = solve_covariance(&problem, options, pca);
-    eigen_free(&problem);
+    size_t size = model->features;
+    if (is_wide(&found->matrix)) {
+        svdimg_factors factors;
+        TRY(spectra_factors(context, found, 1, model->components, &factors));
+        model->directions = factors.v;
+        factors.v = NULL;
+        svdimg_factors_free(&factors);
+        return SVDIMG_OK;
+    }
+    USE_BLAS(context);
+    model->directions = allocate(model->components, size * sizeof(double));
+    if (!model->directions)
+        return FAIL_MEMORY(context);
+    svdimg_status status = spectrum_short_vectors(found, model->components, model->directions);
     if (status == SVDIMG_NO_CONVERGENCE)
-        return FAIL(context, status, "LAPACK found no eigenvectors of the covariance");
+        return FAIL(context, status, "LAPACK found no singular vectors");
     if (status != SVDIMG_OK)
         return FAIL_MEMORY(context);
+    for (double *v = model->directions; v < model->directions + model->components * size; v += size)
+        cblas_dscal((int)size, conventional_sign(v, size), v, 1);
     return SVDIMG_OK;
 }
 
-typedef struct {
-    const pca_data *data;
-    const svdimg_model *model;
-    bool as_bytes;
-    void *matrix;
-    double *means;
-} gather_job;
-
-static svdimg_status gather_observation(void *argument, size_t index, void *scratch)
+svdimg_status pca_set_directions(svdimg_context *context, spectrum *found,
+                                 const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    (void)scratch;
-    const gather_job *job = argument;
-    size_t start = index * job->data->features;
-    if (job->as_bytes)
-        job->data->read_bytes(job->data->source, index, (uint8_t *)job->matrix + start);
-    else
-        pca_read_strip(job->data, job->model, index, 1, (double *)job->matrix + start);
-    return SVDIMG_OK;
-}
-
-static svdimg_status decompose_wide(svdimg_context *context, gather_job *job,
-                                    const svdimg_pca_options *options, spectrum *found,
-                                    svdimg_pca *pca)
-{
-    size_t rows = job->data->observations, columns = job->data->features;
-    TRY(parallel_for(context, rows, 0, gather_observation, job));
-    matrix_view matrix = matrix_of(
-        job->matrix, job->as_bytes ? SVDIMG_ENTRIES_UINT8 : SVDIMG_ENTRIES_DOUBLE, rows, columns);
-    if (job->as_bytes) {
-        for (size_t j = 0; j < columns; j++)
-            job->means[j] = UINT8_MAX * pca->mean[j];
-        matrix.unit = UINT8_MAX;
-        matrix.means = options->no_center ? NULL : job->means;
-    }
-    TRY(job->as_bytes ? spectra_compute(context, &matrix, 1, found)
-                      : spectrum_exactly(context, &matrix, found));
-    memcpy(pca->singular_values, found->sigma, rows * sizeof(double));
     choose_components(options, pca);
-    svdimg_factors factors;
-    TRY(spectra_factors(context, found, 1, pca->model.components, &factors));
-    pca->model.directions = factors.v;
-    factors.v = NULL;
-    svdimg_factors_free(&factors);
-    return SVDIMG_OK;
-}
-
-static svdimg_status fit_wide(svdimg_context *context, const pca_data *data,
-                              const svdimg_pca_options *options, svdimg_pca *pca)
-{
-    bool as_bytes = data->read_bytes && !options->standardize;
-    gather_job job = {
-        data, &pca->model, as_bytes,
-        allocate(data->observations, data->features * (as_bytes ? 1 : sizeof(double))),
-        allocate(data->features, sizeof(double))};
-    spectrum found = {0};
-    svdimg_status status = job.matrix && job.means
-                               ? decompose_wide(context, &job, options, &found, pca)
-                               : (svdimg_status)FAIL_MEMORY(context);
-    spectrum_free(&found);
-    release(job.matrix);
-    release(job.means);
+    svdimg_status status = take_directions(context, found, &pca->model);
+    spectrum_free(found);
     return status;
 }
 
-static svdimg_status check_request(svdimg_context *context, const pca_data *data,
-                                   const svdimg_pca_options *options)
+/* Rounding to pixel levels hides all that the fast route loses, so only tables need the exact one.
+ */
+static svdimg_status decompose(svdimg_context *context, const matrix_view *data,
+                               const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    if (data->observations < 2)
-        return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                    "principal components need at least 2 observations, and this has %zu",
-                    data->observations);
-    if (data->features == 0 || data->features > INT32_MAX)
-        return FAIL(context, SVDIMG_BAD_ARGUMENT, "there must be from 1 to 2^31 features");
-    if (!(options->variance >= 0 && options->variance <= 1))
-        return FAIL(context, SVDIMG_BAD_ARGUMENT, "the share of variance must be from 0 to 1");
-    double rows = (double)data->observations, columns = (double)data->features;
-    double side = fmin(rows, columns),
-           kept = options->components ? (double)options->components : side;
-    double long_vectors = rows < columns ? (rows + fmin(kept, side) + 8) * columns : 0;
-    double scores = options->no_scores ? 0 : rows * fmin(kept, side);
-    return context_admit(context, (6 * side * side + long_vectors + scores) * sizeof(double));
+    spectrum found;
+    TRY(data->type == SVDIMG_ENTRIES_DOUBLE ? spectrum_exactly(context, data, &found)
+                                            : spectra_compute(context, data, 1, &found));
+    memcpy(pca->singular_values, found.sigma, pca->count * sizeof(double));
+    return pca_set_directions(context, &found, options, pca);
 }
 
-svdimg_status pca_fit(svdimg_context *context, const pca_data *data,
-                      const svdimg_pca_options *options, bool wants_covariance, svdimg_pca *pca)
+static svdimg_status fit_with(svdimg_context *context, matrix_view data, double *room,
+                              const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    USE_BLAS(context);
-    TRY(check_request(context, data, options));
     svdimg_model *model = &pca->model;
-    model->observations = data->observations;
-    model->features = data->features;
-    model->center = allocate(data->features, sizeof(double));
-    model->scale = allocate(data->features, sizeof(double));
-    pca->count = min_size(data->observations, data->features);
-    pca->mean = allocate(data->features + 3 * pca->count, sizeof(double));
-    if (!model->center || !model->scale || !pca->mean)
-        return FAIL_MEMORY(context);
-    pca->singular_values = pca->mean + data->features;
-    pca->variances = pca->singular_values + pca->count;
-    pca->explained = pca->variances + pca->count;
-
-    bool tall = data->features <= data->observations;
-    TRY(find_center_and_scale(context, data, options, pca));
-    if (tall || wants_covariance)
-        TRY(find_covariance(context, data, pca));
-    TRY(tall ? fit_tall(context, options, pca) : fit_wide(context, data, options, pca));
+    sums_job job = {&data, {room, room + data.columns, room + 2 * data.columns, data.unit}};
+    TRY(parallel_for(context, divide_up(data.columns, BLOCK_COLUMNS),
+                     BLOCK_COLUMNS * sizeof(double), sum_columns, &job));
+    TRY(pca_set_center_and_scale(context, job.found, options, pca));
+    for (size_t j = 0; j < data.columns; j++)
+        room[j] = model->center[j] * data.unit;
+    data.means = options->no_center ? NULL : room;
+    data.divisors = options->standardize ? model->scale : NULL;
+    TRY(decompose(context, &data, options, pca));
     if (options->no_scores)
         return SVDIMG_OK;
-    model->scores = allocate(data->observations, model->components * sizeof(double));
+    model->scores = allocate(data.rows, model->components * sizeof(double));
     if (!model->scores)
         return FAIL_MEMORY(context);
-    return pca_project(context, model, data, model->scores, NULL);
+    return pca_project(context, model, &data, model->scores, NULL);
+}
+
+double pca_fit_bytes(const svdimg_context *context, const matrix_view *data,
+                     const svdimg_pca_options *options)
+{
+    size_t side = short_side(data),
+           kept = options->components ? min_size(options->components, side) : side;
+    double rows = options->no_scores ? 0 : (double)data->rows, columns = (double)data->columns;
+    double exact = data->type == SVDIMG_ENTRIES_DOUBLE ? triangle_bytes(data) : 0;
+    return spectra_bytes(context, data, 1, NULL, side) + exact +
+           ((double)kept * (rows + columns) + 8 * columns) * sizeof(double);
+}
+
+svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pca_options *options,
+                      svdimg_pca *pca)
+{
+    TRY(pca_allocate(context, data.rows, data.columns, options, pca));
+    TRY(context_admit(context, pca_fit_bytes(context, &data, options)));
+    double *room = allocate_zeroed(data.columns, 3 * sizeof *room);
+    if (!room)
+        return FAIL_MEMORY(context);
+    svdimg_status status = fit_with(context, data, room, options, pca);
+    release(room);
+    return status;
 }
 
 void svdimg_pca_free(svdimg_pca *pca)

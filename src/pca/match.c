@@ -1,68 +1,14 @@
-/* Observations to scores and back, and the search for the nearest fitted one. */
-#include "pca/fit.h"
+/* The search for the nearest fitted observation. */
+#include "pca/match.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
-#include "base/sizes.h"
-#include "linalg/blas.h"
+#include "pca/projection.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAST_STRIP = 16, STRIP_BYTES = 16 << 20, QUERIES_TO_A_TASK = 64 };
-
-typedef struct {
-    const svdimg_model *model;
-    const pca_data *data;
-    size_t strip_length;
-    double *scores, *residuals;
-} projection_job;
-
-static svdimg_status project_strip(void *argument, size_t index, void *scratch)
-{
-    const projection_job *job = argument;
-    const svdimg_model *model = job->model;
-    size_t first = index * job->strip_length;
-    size_t count = min_size(job->strip_length, job->data->observations - first);
-    int rows = (int)count, features = (int)model->features, components = (int)model->components;
-    double *strip = scratch, *scores = job->scores + first * model->components;
-    pca_read_strip(job->data, model, first, count, strip);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, rows, components, features, 1, strip,
-                features, model->directions, features, 0, scores, components);
-    if (!job->residuals)
-        return SVDIMG_OK;
-    /* |x|^2 - |scores|^2 would cancel for the very observations that lie near the space. */
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, features, components, -1, scores,
-                components, model->directions, features, 1, strip, features);
-    for (size_t i = 0; i < count; i++)
-        job->residuals[first + i] = cblas_dnrm2(features, strip + i * model->features, 1);
-    return SVDIMG_OK;
-}
-
-svdimg_status pca_project(svdimg_context *context, const svdimg_model *model, const pca_data *data,
-                          double *scores, double *residuals)
-{
-    USE_BLAS(context);
-    size_t row_bytes = data->features * sizeof(double);
-    size_t length =
-        max_size(pca_strip_length(data->features), min_size(LEAST_STRIP, STRIP_BYTES / row_bytes));
-    projection_job job = {model, data, min_size(length, data->observations), scores, residuals};
-    return parallel_for(context, divide_up(data->observations, length),
-                        job.strip_length * row_bytes, project_strip, &job);
-}
-
-void svdimg_reconstruct(const svdimg_model *model, size_t observation, double *features)
-{
-    const double *scores = model->scores + observation * model->components;
-    memset(features, 0, model->features * sizeof *features);
-    for (size_t k = 0; k < model->components; k++)
-        for (size_t j = 0; j < model->features; j++)
-            features[j] += scores[k] * model->directions[k * model->features + j];
-    for (size_t j = 0; j < model->features; j++)
-        features[j] = features[j] * model->scale[j] + model->center[j];
-}
+enum { QUERIES_TO_A_TASK = 64 };
 
 typedef struct {
     double first_score;
@@ -139,10 +85,10 @@ static svdimg_status search_some(void *argument, size_t index, void *scratch)
 }
 
 static svdimg_status match_all(svdimg_context *context, const svdimg_model *model,
-                               const pca_data *data, ranked_observation *order,
+                               const matrix_view *data, ranked_observation *order,
                                svdimg_matches *matches)
 {
-    size_t count = matches->count = data->observations;
+    size_t count = matches->count = data->rows;
     matches->scores = allocate(count, (model->components + 2) * sizeof(double));
     matches->nearest = allocate(count, sizeof(size_t));
     if (!order || !matches->scores || !matches->nearest)
@@ -163,13 +109,16 @@ static svdimg_status match_all(svdimg_context *context, const svdimg_model *mode
     return SVDIMG_OK;
 }
 
-svdimg_status pca_match(svdimg_context *context, const svdimg_model *model, const pca_data *data,
-                        svdimg_matches *matches)
+svdimg_status pca_match(svdimg_context *context, const svdimg_model *model, const double *rows,
+                        size_t count, svdimg_matches *matches)
 {
-    if (!model->scores || data->observations == 0)
+    if (!model->scores || count == 0)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "matching needs fitted scores and new data");
+    matrix_view data = matrix_of(rows, SVDIMG_ENTRIES_DOUBLE, count, model->features);
+    data.means = model->center;
+    data.divisors = model->scale;
     ranked_observation *order = allocate(model->observations, sizeof *order);
-    svdimg_status status = match_all(context, model, data, order, matches);
+    svdimg_status status = match_all(context, model, &data, order, matches);
     release(order);
     if (status != SVDIMG_OK)
         svdimg_matches_free(matches);

@@ -1,5 +1,5 @@
 /* Pictures of a fit of pictures: its mean, its components, and sheets of many at once. */
-#include "pca/pictures.h"
+#include "pca/images.h"
 
 #include "base/context.h"
 #include "base/memory.h"
@@ -7,6 +7,7 @@
 #include "base/sizes.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SHEET_COMPONENTS = 100, SHEET_PICTURES = 200, SHEET_SIDE = 2400, GAP = 4, WHITE = 255 };
 
@@ -16,7 +17,7 @@ typedef struct sheet_job {
     const svdimg_image *images;
     void (*read_tile)(const struct sheet_job *job, size_t tile, double *features);
     size_t first, tiles;
-    size_t stack; /* how many tiles in turn stand one above the other */
+    size_t pile; /* how many tiles in turn stand one above the other */
     bool single;
     size_t columns, shrink, gap, width, height; /* the last two of a tile */
     svdimg_image *sheet;
@@ -68,10 +69,10 @@ static svdimg_status draw_tile(void *argument, size_t tile, void *scratch)
     const sheet_job *job = argument;
     const svdimg_model *model = &job->pca->model;
     job->read_tile(job, tile, scratch);
-    size_t column = tile / job->stack % job->columns, row = tile / job->stack / job->columns;
+    size_t column = tile / job->pile % job->columns, row = tile / job->pile / job->columns;
     size_t left = job->gap + column * (job->width + job->gap);
     size_t top =
-        job->gap + row * job->stack * (job->height + job->gap) + tile % job->stack * job->height;
+        job->gap + row * job->pile * (job->height + job->gap) + tile % job->pile * job->height;
     for (int c = 0; c < job->sheet->channels; c++) {
         const double *plane = (const double *)scratch + (size_t)c * model->width * model->height;
         uint8_t *corner = (uint8_t *)job->sheet->planes[c] + top * job->sheet->width + left;
@@ -89,15 +90,15 @@ static svdimg_status draw_sheet(svdimg_context *context, sheet_job job, svdimg_i
     if (model->kind != SVDIMG_PCA_IMAGES || job.first >= model->components ||
         (job.images && !model->scores))
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit has no such picture");
-    size_t stacks = job.tiles / job.stack;
-    job.columns = min_size(stacks, (size_t)ceil(sqrt((double)job.tiles)));
+    size_t piles = job.tiles / job.pile;
+    job.columns = min_size(piles, (size_t)ceil(sqrt((double)job.tiles)));
     job.shrink =
         job.single ? 1 : divide_up(job.columns * max_size(model->width, model->height), SHEET_SIDE);
     job.gap = job.single ? 0 : GAP;
     job.width = divide_up(model->width, job.shrink);
     job.height = divide_up(model->height, job.shrink);
     job.sheet = sheet;
-    size_t rows = divide_up(stacks, job.columns) * job.stack;
+    size_t rows = divide_up(piles, job.columns) * job.pile;
     TRY(svdimg_image_create(context, job.gap + job.columns * (job.width + job.gap),
                             job.gap + rows * (job.height + job.gap), model_channels(model), 8,
                             false, sheet));
@@ -114,7 +115,7 @@ svdimg_status svdimg_draw_mean(svdimg_context *context, const svdimg_pca *pca,
                                svdimg_image *picture)
 {
     CALL(context);
-    sheet_job job = {.pca = pca, .read_tile = read_mean, .tiles = 1, .stack = 1, .single = true};
+    sheet_job job = {.pca = pca, .read_tile = read_mean, .tiles = 1, .pile = 1, .single = true};
     return draw_sheet(context, job, picture);
 }
 
@@ -123,7 +124,7 @@ svdimg_status svdimg_draw_component(svdimg_context *context, const svdimg_pca *p
 {
     CALL(context);
     sheet_job job = {
-        .pca = pca, .read_tile = read_component, .tiles = 1, .stack = 1, .single = true};
+        .pca = pca, .read_tile = read_component, .tiles = 1, .pile = 1, .single = true};
     job.first = component;
     return draw_sheet(context, job, picture);
 }
@@ -132,7 +133,7 @@ svdimg_status svdimg_draw_component_sheet(svdimg_context *context, const svdimg_
                                           svdimg_image *sheet)
 {
     CALL(context);
-    sheet_job job = {.pca = pca, .read_tile = read_component, .stack = 1};
+    sheet_job job = {.pca = pca, .read_tile = read_component, .pile = 1};
     job.tiles = min_size(pca->model.components, SHEET_COMPONENTS);
     return draw_sheet(context, job, sheet);
 }
@@ -141,7 +142,7 @@ svdimg_status svdimg_draw_reconstruction_sheet(svdimg_context *context, const sv
                                                const svdimg_image *images, svdimg_image *sheet)
 {
     CALL(context);
-    sheet_job job = {.pca = pca, .images = images, .read_tile = read_pair, .stack = 2};
+    sheet_job job = {.pca = pca, .images = images, .read_tile = read_pair, .pile = 2};
     job.tiles = 2 * min_size(pca->model.observations, SHEET_PICTURES);
     return draw_sheet(context, job, sheet);
 }

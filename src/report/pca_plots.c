@@ -3,7 +3,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "pca/labels.h"
+#include "pca/names.h"
 #include "report/plot.h"
 
 #include <math.h>

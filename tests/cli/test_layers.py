@@ -57,8 +57,6 @@ class Layers(unittest.TestCase):
         paths = SOURCE.glob("*/**/*.[ch]")
         files = {str(path.relative_to(SOURCE)): code_of(path) for path in paths}
         self.assertIn("base/parallel", calls_between(files)["whole/decoder"])
-        del files["pca/match.c"]  # it and fit.c still call each other
-        files.pop("formats/table/header.c", None)  # as do this and plan.c
         self.assertIsNone(circle_in(files))
 
     def test_a_circle_would_be_found(self):

@@ -155,6 +155,29 @@ static void offsets_and_constants_do_no_harm(void **state)
     svdimg_pca_free(&pca);
 }
 
+/* Two timestamps that differ by a little noise: no scaling of columns would save the Gram matrix.
+ */
+static void small_variances_survive_beside_timestamps(void **state)
+{
+    (void)state;
+    static const size_t shapes[][2] = {{900, 4}, {70001, 4}, {5, 9}};
+    for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+        size_t rows = shapes[s][0], columns = shapes[s][1];
+        double *values = random_values(rows * columns, s), sigma[5];
+        for (size_t i = 0; i < rows; i++)
+            values[i * columns + 2] += values[i * columns + 1] = 1.7e9 + 7.7e7 * i / rows;
+        svdimg_pca pca = fit(values, rows, columns, (svdimg_pca_options){0});
+        normalise(values, rows, columns, (svdimg_pca_options){0});
+        assert_int_equal(LAPACKE_dgesdd(LAPACK_ROW_MAJOR, 'N', rows, columns, values, columns,
+                                        sigma, NULL, rows, NULL, columns),
+                         0);
+        assert_all_near(pca.singular_values, sigma, pca.count, 1e-13 * sigma[0]);
+        assert_near(pca.singular_values[3] / sigma[3], 1, 1e-6);
+        svdimg_pca_free(&pca);
+        free(values);
+    }
+}
+
 static void hopeless_data_is_refused(void **state)
 {
     (void)state;
@@ -186,7 +209,13 @@ static void bands_equal_gesdd(void **state)
         values[i] = sample_at(image->planes[i % BANDS % 3], image->depth, i / BANDS) /
                     (double)sample_peak(image->depth);
     }
-    svdimg_pca pca, by_rows = fit(values, PIXELS, BANDS, (svdimg_pca_options){0});
+    svdimg_pca_options scaled = {.standardize = true, .no_center = true};
+    svdimg_pca pca, by_rows = fit(values, PIXELS, BANDS, scaled);
+    assert_ok(svdimg_pca_bands(context, images, 2, &scaled, &pca));
+    assert_all_near(pca.covariance, by_rows.covariance, BANDS * BANDS, 1e-11);
+    svdimg_pca_free(&pca);
+    svdimg_pca_free(&by_rows);
+    by_rows = fit(values, PIXELS, BANDS, (svdimg_pca_options){0});
     assert_ok(svdimg_pca_bands(context, images, 2, NULL, &pca));
     assert_equals_gesdd(&pca, values, (svdimg_pca_options){0});
 
@@ -223,11 +252,14 @@ static void assert_pictures_equal_gesdd(svdimg_pca_options options)
 {
     svdimg_image images[PICTURES];
     make_pictures(images);
+    svdimg_image_free(&images[2]);
+    images[2] = make_scene(SIDE, SIDE, 3, options.no_center ? 16 : 8, false, 9);
     double values[PICTURES][3][AREA];
     for (int i = 0; i < PICTURES * 3; i++)
         for (int j = 0; j < AREA; j++)
             values[i / 3][i % 3][j] =
-                sample_at(images[i / 3].planes[i < 3 ? 0 : i % 3], 8, j) / 255.0;
+                sample_at(images[i / 3].planes[i < 3 ? 0 : i % 3], images[i / 3].depth, j) /
+                (double)sample_peak(images[i / 3].depth);
     svdimg_pca pca;
     assert_ok(svdimg_pca_images(context, images, NULL, PICTURES, &options, &pca));
     assert_equals_gesdd(&pca, (double *)values, options);
@@ -354,6 +386,7 @@ int main(void)
         cmocka_unit_test(satellite_bands),
         cmocka_unit_test(tables_equal_gesdd),
         cmocka_unit_test(offsets_and_constants_do_no_harm),
+        cmocka_unit_test(small_variances_survive_beside_timestamps),
         cmocka_unit_test(hopeless_data_is_refused),
         cmocka_unit_test(bands_equal_gesdd),
         cmocka_unit_test(pictures_equal_gesdd),

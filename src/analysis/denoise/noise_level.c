@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "image/image.h"
-#include "pca/fit.h"
+#include "linalg/spectrum.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -120,16 +120,15 @@ static bool choose_quiet(patch_sample *sample, double limit)
     return (double)counts[PATCH_NOISELESS] <= MOSTLY_NOISELESS * (double)all;
 }
 
-static void read_patches(const void *argument, size_t first, size_t count, double *values)
+static void read_patches(const patch_sample *sample, uint16_t *rows)
 {
-    const patch_sample *sample = argument;
     const svdimg_image *image = sample->image;
-    for (size_t i = first; i < first + count; i++)
+    for (size_t i = 0; i < sample->chosen; i++)
         for (int c = 0; c < image->channels; c++)
             for (size_t y = 0; y < sample->side; y++)
                 for (size_t x = 0; x < sample->side; x++)
-                    *values++ = sample_at(image->planes[c], image->depth,
-                                          sample->corners[i] + y * image->width + x);
+                    *rows++ = (uint16_t)sample_at(image->planes[c], image->depth,
+                                                  sample->corners[i] + y * image->width + x);
 }
 
 /* The mean of the longest tail whose mean has not been pulled above its median by the picture
@@ -150,14 +149,19 @@ static double tail_variance(const double *variances, size_t count, size_t patche
 
 static svdimg_status measure(svdimg_context *context, const patch_sample *sample, double *variance)
 {
-    /* Uncentred, since patches that are all alike would otherwise leave nothing to fit. */
-    svdimg_pca_options options = {.components = 1, .no_center = true, .no_scores = true};
-    pca_data data = {sample->chosen, sample->samples, false, read_patches, sample, NULL};
-    svdimg_pca pca = {0};
-    svdimg_status status = pca_fit(context, &data, &options, false, &pca);
+    uint16_t *rows = allocate(sample->chosen, sample->samples * sizeof *rows);
+    if (!rows)
+        return FAIL_MEMORY(context);
+    read_patches(sample, rows);
+    matrix_view patches = matrix_of(rows, SVDIMG_ENTRIES_UINT16, sample->chosen, sample->samples);
+    spectrum found;
+    svdimg_status status = spectra_compute(context, &patches, 1, &found);
+    for (size_t k = 0; k < found.count; k++)
+        found.sigma[k] *= found.sigma[k] / (double)(sample->chosen - 1);
     if (status == SVDIMG_OK)
-        *variance = tail_variance(pca.variances, sample->samples, sample->chosen);
-    svdimg_pca_free(&pca);
+        *variance = tail_variance(found.sigma, sample->samples, sample->chosen);
+    spectrum_free(&found);
+    release(rows);
     return status;
 }
 

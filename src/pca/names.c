@@ -1,4 +1,4 @@
-#include "pca/labels.h"
+#include "pca/names.h"
 
 #include "base/context.h"
 #include "base/memory.h"

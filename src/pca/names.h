@@ -1,6 +1,6 @@
 /* Lists of names, and the categories that labels fall into. */
-#ifndef SVDIMG_PCA_LABELS_H
-#define SVDIMG_PCA_LABELS_H
+#ifndef SVDIMG_PCA_NAMES_H
+#define SVDIMG_PCA_NAMES_H
 
 #include "svdimg.h"
 

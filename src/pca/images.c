@@ -1,19 +1,16 @@
 /* Principal components of whole pictures: eigenfaces. */
-#include "pca/pictures.h"
+#include "pca/images.h"
 
 #include "base/context.h"
 #include "base/memory.h"
-#include "base/sizes.h"
+#include "base/parallel.h"
 #include "image/image.h"
 #include "image/rows.h"
-#include "pca/labels.h"
+#include "pca/fit.h"
+#include "pca/match.h"
+#include "pca/names.h"
 
 static const double DEFAULT_VARIANCE = 0.95;
-
-typedef struct {
-    const svdimg_image *images;
-    int channels;
-} picture_source;
 
 svdimg_status pictures_check(svdimg_context *context, const svdimg_image *images, size_t count)
 {
@@ -67,21 +64,43 @@ void picture_features(const svdimg_image *image, int channels, double *features)
             read_samples(image, c % image->channels, 0, pixels, features + (size_t)c * pixels);
 }
 
-static void read_pictures(const void *argument, size_t first, size_t count, double *strip)
+typedef struct {
+    const svdimg_image *images;
+    int channels, depth; /* the most of any */
+    char *matrix;
+} gather_job;
+
+static svdimg_status gather_picture(void *argument, size_t index, void *scratch)
 {
-    const picture_source *source = argument;
-    size_t features = source->images->width * source->images->height * (size_t)source->channels;
-    for (size_t i = 0; i < count; i++)
-        picture_features(&source->images[first + i], source->channels, strip + i * features);
+    (void)scratch;
+    const gather_job *job = argument;
+    const svdimg_image *image = &job->images[index];
+    size_t pixels = image->width * image->height, bytes = pixels * sample_bytes(job->depth);
+    for (int c = 0; c < job->channels; c++) {
+        const void *plane = image->planes[c % image->channels];
+        void *to = job->matrix + (index * (size_t)job->channels + (size_t)c) * bytes;
+        if (image->depth == job->depth)
+            memcpy(to, plane, bytes);
+        else
+            for (size_t i = 0; i < pixels; i++)
+                sample_set(to, 16, i, sample_at(plane, 8, i) * (UINT16_MAX / UINT8_MAX));
+    }
+    return SVDIMG_OK;
 }
 
-static void read_picture_bytes(const void *argument, size_t index, uint8_t *samples)
+static svdimg_status fit_pictures(svdimg_context *context, gather_job *job, size_t count,
+                                  const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    const picture_source *source = argument;
-    const svdimg_image *image = &source->images[index];
-    size_t pixels = image->width * image->height;
-    for (int c = 0; c < source->channels; c++)
-        memcpy(samples + (size_t)c * pixels, image->planes[c % image->channels], pixels);
+    size_t features = pca->model.width * pca->model.height * (size_t)job->channels;
+    matrix_view data = matrix_of(
+        NULL, job->depth == 16 ? SVDIMG_ENTRIES_UINT16 : SVDIMG_ENTRIES_UINT8, count, features);
+    data.unit = sample_peak(job->depth);
+    TRY(context_admit(context, matrix_bytes(&data) + pca_fit_bytes(context, &data, options)));
+    data.entries = job->matrix = allocate(count, features * sample_bytes(job->depth));
+    if (!job->matrix)
+        return FAIL_MEMORY(context);
+    TRY(parallel_for(context, count, 0, gather_picture, job));
+    return pca_fit(context, data, options, pca);
 }
 
 svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *images,
@@ -91,20 +110,17 @@ svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *ima
     CALL(context);
     *pca = (svdimg_pca){0};
     TRY(pictures_check(context, images, count));
-    picture_source source = {images, 1};
-    for (size_t i = 0; i < count; i++)
-        source.channels = images[i].channels > 1 ? images[i].channels : source.channels;
+    gather_job job = {images, 1, 8, NULL};
+    for (const svdimg_image *image = images; image < images + count; image++) {
+        job.channels = image->channels > job.channels ? image->channels : job.channels;
+        job.depth = image->depth > job.depth ? image->depth : job.depth;
+    }
     svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
     chosen.variance = chosen.variance == 0 ? DEFAULT_VARIANCE : chosen.variance;
     pca->model =
         (svdimg_model){.kind = SVDIMG_PCA_IMAGES, .width = images->width, .height = images->height};
-    size_t features = images->width * images->height * (size_t)source.channels;
-    pca_data data = {count, features, false, read_pictures, &source, read_picture_bytes};
-    for (size_t i = 0; i < count; i++)
-        data.read_bytes = images[i].depth == 8 ? data.read_bytes : NULL;
-    svdimg_status status = pca_fit(context, &data, &chosen, false, pca);
-    release(pca->covariance);
-    pca->covariance = NULL;
+    svdimg_status status = fit_pictures(context, &job, count, &chosen, pca);
+    release(job.matrix);
     if (status == SVDIMG_OK)
         status = names_copy(context, names, 1, count, &pca->model.names);
     if (status != SVDIMG_OK)
@@ -124,7 +140,11 @@ svdimg_status svdimg_match_image(svdimg_context *context, const svdimg_model *mo
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "it is %zu x %zu, and the model's pictures are %zu x %zu; crop or scale it",
                     image->width, image->height, model->width, model->height);
-    picture_source source = {image, model_channels(model)};
-    return pca_match(context, model,
-                     &(pca_data){1, model->features, false, read_pictures, &source, NULL}, matches);
+    double *features = allocate(model->features, sizeof *features);
+    if (!features)
+        return FAIL_MEMORY(context);
+    picture_features(image, model_channels(model), features);
+    svdimg_status status = pca_match(context, model, features, 1, matches);
+    release(features);
+    return status;
 }

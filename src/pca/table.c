@@ -1,27 +1,46 @@
 /* Principal components of a table's rows. */
-#include "base/context.h"
-#include "base/memory.h"
+#include "linalg/blas.h"
+#include "linalg/gram.h"
 #include "pca/fit.h"
-#include "pca/labels.h"
+#include "pca/match.h"
+#include "pca/names.h"
+
+#include <cblas.h>
 
 enum { WIDEST_COVARIANCE = 1024 };
 
-typedef struct {
-    const svdimg_table *table;
-    const size_t *columns; /* the one for each feature; NULL for all in order */
-    size_t features;
-} row_source;
-
-static void read_rows(const void *argument, size_t first, size_t count, double *strip)
+/* X^T X, which for a wide matrix is not the Gram matrix of its short side. */
+static svdimg_status multiply_columns(svdimg_context *context, const matrix_view *data,
+                                      double *products)
 {
-    const row_source *source = argument;
-    size_t width = source->table->columns;
-    const double *row = source->table->values + first * width;
-    if (!source->columns)
-        memcpy(strip, row, count * width * sizeof *strip);
-    for (size_t i = 0; source->columns && i < count; i++, row += width)
-        for (size_t j = 0; j < source->features; j++)
-            *strip++ = row[source->columns[j]];
+    USE_BLAS(context);
+    if (!is_wide(data))
+        return gram_matrices(context, data, &(double){1}, 1, &products);
+    double *rows = allocate(data->rows, data->columns * sizeof *rows);
+    if (!rows)
+        return FAIL_MEMORY(context);
+    int size = (int)data->columns;
+    SIMD_CALL(read_doubles)
+    (data, (matrix_block){0, 0, data->rows, data->columns}, 1, rows, data->columns);
+    cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, size, (int)data->rows, 1, rows, size, 0,
+                products, size);
+    release(rows);
+    return SVDIMG_OK;
+}
+
+static svdimg_status find_covariance(svdimg_context *context, matrix_view data, svdimg_pca *pca)
+{
+    size_t n = data.columns;
+    double *products = pca->covariance = allocate(n, n * sizeof *products);
+    if (!products)
+        return FAIL_MEMORY(context);
+    data.means = pca->model.center;
+    data.divisors = pca->model.scale;
+    TRY(multiply_columns(context, &data, products));
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = i; j < n; j++)
+            products[j * n + i] = products[i * n + j] /= (double)(data.rows - 1);
+    return SVDIMG_OK;
 }
 
 /* The column that best sorts the rows into classes: a species, sooner than a serial number. */
@@ -47,9 +66,10 @@ static size_t class_column(const svdimg_table *table)
 static svdimg_status fit_rows(svdimg_context *context, const svdimg_table *table,
                               const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    row_source source = {table, NULL, table->columns};
-    pca_data data = {table->rows, table->columns, false, read_rows, &source, NULL};
-    TRY(pca_fit(context, &data, options, table->columns <= WIDEST_COVARIANCE, pca));
+    matrix_view data = matrix_of(table->values, SVDIMG_ENTRIES_DOUBLE, table->rows, table->columns);
+    TRY(pca_fit(context, data, options, pca));
+    if (!is_wide(&data) || data.columns <= WIDEST_COVARIANCE)
+        TRY(find_covariance(context, data, pca));
     if (table->has_header)
         TRY(names_copy(context, table->names, 1, table->columns, &pca->model.feature_names));
     if (table->label_columns == 0 || options->no_scores)
@@ -70,9 +90,10 @@ svdimg_status svdimg_pca_table(svdimg_context *context, const svdimg_table *tabl
     return status;
 }
 
-/* A name that the fit has twice takes the table's columns of that name in their order. */
-static svdimg_status find_columns(svdimg_context *context, const svdimg_model *model,
-                                  const svdimg_table *table, size_t *columns, bool *taken)
+/* Copies the model's columns into `rows`. A name that the model has twice takes the table's columns
+ * of that name in their order. */
+static svdimg_status gather_columns(svdimg_context *context, const svdimg_model *model,
+                                    const svdimg_table *table, double *rows, bool *taken)
 {
     for (size_t j = 0, untaken = 0; j < model->features; j++) {
         const char *name = model->feature_names[j];
@@ -86,7 +107,8 @@ static svdimg_status find_columns(svdimg_context *context, const svdimg_model *m
                         "the model was fitted with the column \"%.80s\", and this table has no "
                         "column of numbers by that name",
                         name);
-        columns[j] = i;
+        for (size_t row = 0; row < table->rows; row++)
+            rows[row * model->features + j] = table->values[row * table->columns + i];
         taken[i] = true;
     }
     return SVDIMG_OK;
@@ -104,16 +126,15 @@ svdimg_status svdimg_match_table(svdimg_context *context, const svdimg_model *mo
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "the table has %zu columns of numbers, and the model was fitted with %zu",
                     table->columns, model->features);
-    size_t *columns = allocate_zeroed(model->features * sizeof *columns + table->columns, 1);
-    if (!columns)
+    if (!by_name)
+        return pca_match(context, model, table->values, table->rows, matches);
+    size_t cells = table->rows * model->features;
+    double *rows = allocate_zeroed(cells * sizeof *rows + table->columns, 1);
+    if (!rows)
         return FAIL_MEMORY(context);
-    svdimg_status status = SVDIMG_OK;
-    if (by_name)
-        status = find_columns(context, model, table, columns, (bool *)(columns + model->features));
-    row_source source = {table, by_name ? columns : NULL, model->features};
-    pca_data data = {table->rows, model->features, false, read_rows, &source, NULL};
+    svdimg_status status = gather_columns(context, model, table, rows, (bool *)(rows + cells));
     if (status == SVDIMG_OK)
-        status = pca_match(context, model, &data, matches);
-    release(columns);
+        status = pca_match(context, model, rows, table->rows, matches);
+    release(rows);
     return status;
 }

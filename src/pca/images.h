@@ -1,8 +1,8 @@
 /* Pictures as the data of a fit. */
-#ifndef SVDIMG_PCA_PICTURES_H
-#define SVDIMG_PCA_PICTURES_H
+#ifndef SVDIMG_PCA_IMAGES_H
+#define SVDIMG_PCA_IMAGES_H
 
-#include "pca/fit.h"
+#include "svdimg.h"
 
 /* Refuses pictures that differ in size. */
 svdimg_status pictures_check(svdimg_context *context, const svdimg_image *images, size_t count);

@@ -110,16 +110,17 @@ static void gather_patches(region *area, region_plane *planes, size_t y)
             }
 }
 
-/* Both passes' patches count: in a picture of blocks, each has edges that the other lacks. */
+/* Both passes' patches count: in a picture of blocks, each has edges that the other lacks.
+ * Half of each row is enough: the left and the right in turn. */
 static svdimg_status solve_basis(region *area, eigen_problem *problem)
 {
     size_t samples = area->samples;
     int n = (int)samples;
-    float *moments = area->basis, share = 1 / (float)(area->patch_rows * ACROSS);
+    float *moments = area->basis, share = 2 / (float)(area->patch_rows * ACROSS);
     for (size_t y = 0; y < area->patch_rows; y++) {
         gather_patches(area, area->noisy, y);
-        cblas_ssyrk(CblasRowMajor, CblasUpper, CblasNoTrans, n, ACROSS, share, area->patches[0],
-                    ACROSS, y ? 1 : 0, moments, n);
+        cblas_ssyrk(CblasRowMajor, CblasUpper, CblasNoTrans, n, ACROSS / 2, share,
+                    area->patches[0] + y / 2 % 2 * ACROSS / 2, ACROSS, y ? 1 : 0, moments, n);
     }
     for (size_t i = 0; i < samples; i++)
         for (size_t j = i; j < samples; j++)

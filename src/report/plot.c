@@ -13,8 +13,8 @@ enum {
     AXIS_ROOM = 96
 };
 enum { LETTER_WIDTH = 10, KEY_ROOM = 40, LEGEND_LINE = 23, LEGEND_LINES = 20, NAME_LETTERS = 18 };
-/* Of more points than CROWD, a square of CROWD_CELL pixels shows one. */
-enum { CROWD = 4000, CROWD_CELL = 4 };
+/* Of more points than CROWD, a square of CROWD_GRID pixels shows one. */
+enum { CROWD = 4000, CROWD_GRID = 4 };
 
 #define INK "#1d2433"
 #define FAINT_INK "#586174"
@@ -206,13 +206,13 @@ void plot_line(const plot *panel, const double *values, size_t first, size_t end
 void plot_points(const plot *panel, const double *x, const double *y, size_t stride, size_t count,
                  const size_t *categories)
 {
-    bool taken[PANEL_BOTTOM / CROWD_CELL + 1][FIGURE_WIDTH / CROWD_CELL] = {0};
-    /* A prime step mixes the order, or a sorted table's first category would take every cell. */
+    bool taken[PANEL_BOTTOM / CROWD_GRID + 1][FIGURE_WIDTH / CROWD_GRID] = {0};
+    /* A prime step mixes the order, or a sorted table's first category would hide the others. */
     size_t step = count > CROWD && count % 7919 ? 7919 : 1;
     buffer_text(panel->svg, "<g fill-opacity='0.75'>\n");
     for (size_t done = 0, i = 0; done < count; done++, i = (i + step) % count) {
         double across = x_of(panel, x[i * stride]), down = y_of(panel, y[i * stride]);
-        bool *cell = &taken[(int)down / CROWD_CELL][(int)across / CROWD_CELL];
+        bool *cell = &taken[(int)down / CROWD_GRID][(int)across / CROWD_GRID];
         if (count <= CROWD || !*cell)
             draw_point(panel->svg, across, down, categories ? (int)(categories[i] % 40) : 0);
         *cell = true;
@@ -236,7 +236,7 @@ void plot_mark_level(const plot *panel, double y, const char *label)
 void plot_mark_point(const plot *panel, double x, double y, const char *label)
 {
     double across = x_of(panel, x), down = y_of(panel, y);
-    /* Up and right, or down and left, keeps clear of a falling curve and of a level's label. */
+    /* The label goes up and right, or near the edge down and left: clear of a falling curve. */
     bool leftward = across > panel->left + panel->width - 260;
     buffer_printf(panel->svg,
                   "<circle cx='%.1f' cy='%.1f' r='7' fill='#fff' stroke='" INK "' "

@@ -41,8 +41,7 @@ void plot_close_figure(byte_buffer *svg);
 /* Draws the axes, the grid and the legend. */
 plot plot_open_panel(byte_buffer *svg, const plot_layout *layout);
 
-/* values[i] stands at x = i + 1, for i from `first` up to `end`. Bars rise from the panel's floor.
- */
+/* values[i] stands at x = i + 1, for i from `first` up to `end`. */
 void plot_bars(const plot *panel, const double *values, size_t first, size_t end, int style);
 void plot_line(const plot *panel, const double *values, size_t first, size_t end, int style);
 

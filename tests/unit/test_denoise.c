@@ -19,7 +19,7 @@ static double black(double x, double y, int channel)
     return 0 * (x + y + channel);
 }
 
-/* Fine, irregular detail in bands, between which the picture is smooth. */
+/* Fine, irregular detail in stripes, between which the picture is smooth. */
 static double texture(double x, double y, int channel)
 {
     return 128 + channel * 9 + 50 * pow(sin(y / 9), 4) * sin(x * x * y / 77);

@@ -24,8 +24,7 @@ enum {
 /* In a drawing or a screenshot, more than this share of the quiet patches have no noise. */
 static const double MOSTLY_NOISELESS = 0.7;
 
-/* Noise alone rarely makes a patch of n samples rougher than 1 + this / sqrt(n) times its variance.
- */
+/* In pure noise, a patch of n samples is rarely rougher than usual by this / sqrt(n). */
 static const double ROUGHNESS_SPREAD = 4.5;
 
 /* Fewer steps than this share say nothing of the whole picture. */
@@ -57,8 +56,9 @@ typedef struct {
     uint32_t steps[UINT16_MAX + 1]; /* how often neighbours differ by each amount */
 } patch_sample;
 
-/* Noise leaves few neighbours equal. Near black and white it is clipped, and looks weaker. Unless
- * the histogram is NULL, the steps between neighbours are counted in it. */
+/* Noise leaves few neighbours equal, and not all samples black or white. Near those it is clipped,
+ * and looks weaker. Unless the histogram is NULL, the steps between neighbours are counted in it.
+ */
 static patch examine(const patch_sample *sample, size_t corner, uint32_t *histogram)
 {
     const svdimg_image *image = sample->image;
@@ -68,8 +68,8 @@ static patch examine(const patch_sample *sample, size_t corner, uint32_t *histog
         for (size_t y = 1; y < sample->side; y++)
             for (size_t x = 1; x < sample->side; x++)
                 for (int down = 0; down < 2; down++, steps++) {
-                    size_t at = corner + y * image->width + x,
-                           before = at - (down ? image->width : 1);
+                    size_t at = corner + y * image->width + x;
+                    size_t before = at - (down ? image->width : 1);
                     int value = sample_at(image->planes[c], image->depth, at);
                     int step = abs(value - sample_at(image->planes[c], image->depth, before));
                     bool extreme = value == 0 || value == sample_peak(image->depth);
@@ -86,7 +86,8 @@ static patch examine(const patch_sample *sample, size_t corner, uint32_t *histog
     return (patch){corner, squares / (double)(2 * steps), kind};
 }
 
-/* One patch from each of many equal runs of places, so that none comes twice. */
+/* Cuts the list of all places into equal parts and picks one from each, so that none comes twice.
+ */
 static void take_sample(patch_sample *sample)
 {
     const svdimg_image *image = sample->image;
@@ -194,6 +195,7 @@ static double variance_ceiling(patch_sample *sample)
     return narrowest / 2; /* a step holds the noise of two samples */
 }
 
+/* Measures ever quieter patches, until the variance stops falling. */
 static svdimg_status settle(svdimg_context *context, patch_sample *sample, double *variance)
 {
     double last = INFINITY, allowance = 1 + ROUGHNESS_SPREAD / sqrt((double)sample->samples);
@@ -206,7 +208,7 @@ static svdimg_status settle(svdimg_context *context, patch_sample *sample, doubl
             break;
         TRY(measure(context, sample, variance));
         if (*variance > SETTLED * last) {
-            /* Choosing the quiet ones of a level that was already right only biases it. */
+            /* The last level was right, and picking quiet patches has only biased this one. */
             *variance = last;
             break;
         }

@@ -40,7 +40,8 @@ static const float WIENER_NOISE = 0.7f;
  * earned a layer, such as a star. */
 static const float OUTLIER = 5;
 
-static const float LIFT_AT_BLACK = 0.4f, LIFT_REACH = 2.4f;
+/* In deviations: what clipped noise adds to black, and the reading from which it adds nothing. */
+static const float LIFT_AT_BLACK = 0.4f, LIFT_END = 2.4f;
 
 /* The weight of each of a patch's samples in the average, along either axis. */
 static const float WINDOW[PATCH] = {0.43f, 0.78f, 1, 1, 0.78f, 0.43f};
@@ -211,9 +212,9 @@ static void filter_pass(region *area, bool guided, region_plane *result)
  * average as t + E[max(0, -t - noise)]. This takes that reading back to t, within 0.02. */
 static float lift_at(float reading)
 {
-    float nearness = LIFT_REACH - reading;
+    float nearness = LIFT_END - reading;
     nearness = nearness > 0 ? nearness : 0;
-    nearness = nearness < LIFT_REACH - LIFT_AT_BLACK ? nearness / (LIFT_REACH - LIFT_AT_BLACK) : 1;
+    nearness = nearness < LIFT_END - LIFT_AT_BLACK ? nearness / (LIFT_END - LIFT_AT_BLACK) : 1;
     return LIFT_AT_BLACK * nearness * nearness * (0.2f + 0.8f * nearness * nearness * nearness);
 }
 

@@ -192,6 +192,29 @@ SVDIMG_API void svdimg_image_free(svdimg_image *image);
 SVDIMG_API void svdimg_image_set_row(svdimg_image *image, size_t y, const void *interleaved);
 SVDIMG_API void svdimg_image_get_row(const svdimg_image *image, size_t y, void *interleaved);
 
+/* Interleaved pixels, not premultiplied. Zero in the last three fields means the default. */
+typedef struct {
+    void *data; /* uint8_t or, at depth 16, uint16_t in the machine's byte order */
+    size_t width, height;
+    size_t stride; /* bytes from one row to the next; default: no padding */
+    int channels;  /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA (the default) */
+    int depth;     /* 8 (the default) or 16 */
+} svdimg_pixels;
+
+/* Makes a picture from a copy of the pixels. */
+SVDIMG_CHECKED svdimg_status svdimg_image_from_pixels(svdimg_context *context,
+                                                      const svdimg_pixels *pixels,
+                                                      svdimg_image *image);
+
+/* Fills the pixels, in the channels and depth that they name. Colour that has no place becomes
+ * luma, and alpha that has none is composited on white. No colour profile is applied. A caller's
+ * buffer must have the picture's size. With NULL data, the call allocates a buffer for
+ * svdimg_pixels_free(), and sets the other fields. A failure leaves the struct as it was. */
+SVDIMG_CHECKED svdimg_status svdimg_image_to_pixels(svdimg_context *context,
+                                                    const svdimg_image *image,
+                                                    svdimg_pixels *pixels);
+SVDIMG_API void svdimg_pixels_free(svdimg_pixels *pixels);
+
 /* 0.299 R + 0.587 G + 0.114 B, in place. An RGB profile goes, as it no longer fits the pixels. */
 SVDIMG_API void svdimg_image_to_gray(svdimg_image *image);
 
@@ -309,10 +332,25 @@ typedef struct {
     unsigned notices;
 } svdimg_compress_report;
 
+/* Only the library makes one, so later releases can add fields at its end. */
+typedef struct {
+    svdimg_bytes file;
+    svdimg_compress_report report;
+    svdimg_target target; /* as given, or the default */
+    double value;
+} svdimg_compressed;
+
+/* Heeds SVDIMG_OPTION_LAYOUT, and at most one target. The result is NULL after a failure. */
+SVDIMG_CHECKED svdimg_status svdimg_compress_with(svdimg_context *context,
+                                                  const svdimg_image *image,
+                                                  const svdimg_options *options,
+                                                  svdimg_compressed **result);
+SVDIMG_API void svdimg_compressed_free(svdimg_compressed *result);
+
 /* Quality 75, in the patch layout. */
 SVDIMG_API svdimg_compress_options svdimg_default_compress_options(void);
 
-/* NULL options are the defaults, and the report may be NULL. */
+/* The plain form. NULL options are the defaults, and the report may be NULL. */
 SVDIMG_CHECKED svdimg_status svdimg_compress(svdimg_context *context, const svdimg_image *image,
                                              const svdimg_compress_options *options,
                                              svdimg_bytes *file, svdimg_compress_report *report);
@@ -327,6 +365,16 @@ SVDIMG_CHECKED svdimg_status svdimg_inspect(svdimg_context *context, const void 
 /* Rank 0 decodes everything. Any other keeps that many layers, at most, of a whole-layout file. */
 SVDIMG_CHECKED svdimg_status svdimg_decompress(svdimg_context *context, const void *data,
                                                size_t size, size_t rank, svdimg_image *image);
+
+/* The same, with the rank as SVDIMG_OPTION_RANK. */
+SVDIMG_CHECKED svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data,
+                                                    size_t size, const svdimg_options *options,
+                                                    svdimg_image *image);
+
+/* That, then svdimg_image_to_pixels(). Zeroed pixels get any file as 8-bit RGBA. */
+SVDIMG_CHECKED svdimg_status svdimg_decompress_pixels(svdimg_context *context, const void *data,
+                                                      size_t size, const svdimg_options *options,
+                                                      svdimg_pixels *pixels);
 
 /* A smaller whole-layout file, which decodes to what svdimg_decompress() gives for that rank. */
 SVDIMG_CHECKED svdimg_status svdimg_truncate(svdimg_context *context, const void *data, size_t size,

@@ -163,9 +163,11 @@ static svdimg_status encode(rank_encoder *encoder)
     double energy = encoder->request->energy, rounding = ROUNDING_NOISE * encoder->request->samples;
     /* Where the rank is likely to rise, solve for that too at once. */
     bool may_rise = rounding > NOTABLE_ROUNDING * encoder->limit && energy > 0;
+    progress_until(encoder->request->context, PROGRESS_SOLVED);
     TRY(solve(encoder, may_rise ? (rank_goal){.tail_share =
                                                   fmax(encoder->limit - 1.1 * rounding, 0) / energy}
                                 : goal));
+    progress_until(encoder->request->context, PROGRESS_QUANTISED);
     TRY(encode_rank(encoder, may_rise ? rank_under(encoder, 1, goal.tail_share * energy)
                                       : encoder->solved.rank));
     if (!is_under_limit(encoder))
@@ -175,6 +177,7 @@ static svdimg_status encode(rank_encoder *encoder)
         encoder->coded->kept.dropped[c] = encoder->solved.tails[c][encoder->rank];
     }
     truncation_free(&encoder->solved);
+    progress_until(encoder->request->context, 1);
     return encoder->coder.steps.write(&encoder->coder.steps, &encoder->coded->factors);
 }
 

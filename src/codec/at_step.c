@@ -104,10 +104,12 @@ static svdimg_status meet_target(const encode_request *request, plane_coder *cod
     trial_job job = {request, .coder = coder, .coded = coded};
     step_search search = search_for(&job, step);
     step_result found;
+    progress_until(request->context, PROGRESS_QUANTISED);
     if (request->target == SVDIMG_TARGET_QUALITY)
         TRY(try_error(&job, fmax(step, search.least), false, &found.amount));
     else
         TRY(search_step(search, &found));
+    progress_until(request->context, 1);
     if (request->target == SVDIMG_TARGET_SIZE) {
         if (found.amount <= search.limit)
             return measure_error(request, coder, false, &coded->error);
@@ -128,9 +130,10 @@ svdimg_status encode_at_step(const encode_request *request, coded_planes *coded)
 {
     double step = first_step(request);
     plane_coder *coder = NULL;
-    svdimg_status status = request->frame.header.layout == SVDIMG_LAYOUT_PATCH
-                               ? start_patches(request, &step, &coder)
-                               : whole_coder_create(request->context, &request->planes, &coder);
+    bool patches = request->frame.header.layout == SVDIMG_LAYOUT_PATCH;
+    progress_until(request->context, patches ? PROGRESS_SURVEYED : PROGRESS_SOLVED);
+    svdimg_status status = patches ? start_patches(request, &step, &coder)
+                                   : whole_coder_create(request->context, &request->planes, &coder);
     if (status == SVDIMG_OK)
         status = meet_target(request, coder, step, coded);
     if (coder)

@@ -1,5 +1,7 @@
 #include "base/context.h"
+#include "base/options.h"
 #include "codec/axes.h"
+#include "codec/goal.h"
 #include "codec/outcome.h"
 #include "container/exact_planes.h"
 #include "container/stored_metadata.h"
@@ -10,44 +12,6 @@
 #include <math.h>
 
 static const double WORKING_BYTES_PER_SAMPLE = 2;
-
-svdimg_compress_options svdimg_default_compress_options(void)
-{
-    return (svdimg_compress_options){.target = SVDIMG_TARGET_QUALITY, .value = 75};
-}
-
-static bool suits_whole(svdimg_target target)
-{
-    return target == SVDIMG_TARGET_RANK || target == SVDIMG_TARGET_ERROR ||
-           target == SVDIMG_TARGET_ENERGY;
-}
-
-/* What is wrong with the options, or NULL. */
-static const char *complaint_about(const svdimg_compress_options *options)
-{
-    double value = options->value;
-    bool needs_whole =
-        options->target == SVDIMG_TARGET_RANK || options->target == SVDIMG_TARGET_ENERGY;
-    if ((unsigned)options->layout > SVDIMG_LAYOUT_PATCH)
-        return "there is no such layout";
-    if (needs_whole && options->layout == SVDIMG_LAYOUT_PATCH)
-        return "a rank or an energy needs the whole layout";
-    switch (options->target) {
-    case SVDIMG_TARGET_QUALITY:
-        return value >= 0 && value <= 100 ? NULL : "a quality is from 0 to 100";
-    case SVDIMG_TARGET_RANK:
-        return value >= 1 && value == floor(value) ? NULL : "a rank is a whole number, 1 or more";
-    case SVDIMG_TARGET_ERROR:
-        return value > 0 && value < 1 ? NULL : "an error is between 0 and 1";
-    case SVDIMG_TARGET_ENERGY:
-        return value > 0 && value <= 1 ? NULL : "an energy is above 0, and at most 1";
-    case SVDIMG_TARGET_PSNR:
-        return value > 0 && isfinite(value) ? NULL : "a PSNR is a number above 0";
-    case SVDIMG_TARGET_SIZE:
-        return value >= 1 && isfinite(value) ? NULL : "a size is 1 byte or more";
-    }
-    return "there is no such target";
-}
 
 /* A hair under the target, so that it holds however a reader rounds. */
 static double error_limit_of(const encode_request *request)
@@ -80,12 +44,11 @@ static svdimg_compress_report report_on(const encode_request *request, const cod
     };
 }
 
-/* The frame holds the file's layout, alpha and metadata. */
+/* The frame holds the file's layout, alpha and metadata, and the result names the target. */
 static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
-                            const svdimg_compress_options *options, const container *frame,
-                            svdimg_bytes *file, svdimg_compress_report *report)
+                            const container *frame, svdimg_compressed *result)
 {
-    encode_request request = {context, options->target, options->value, .picture.image = image,
+    encode_request request = {context, result->target, result->value, .picture.image = image,
                               .frame = *frame};
     request.samples = (double)(image->width * image->height) * image->channels;
     request.planes =
@@ -97,7 +60,7 @@ static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
     TRY(image_distances(context, image, NULL, energies));
     request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
     request.error_limit = error_limit_of(&request);
-    bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && suits_whole(options->target);
+    bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(result->target);
     if (!at_rank)
         TRY(fit_colour_axes(context, image, &request.picture.colour));
 
@@ -105,42 +68,67 @@ static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
     svdimg_status status = (at_rank ? encode_at_rank : encode_at_step)(&request, &coded);
     container contents = contents_of(&request, &coded);
     if (status == SVDIMG_OK)
-        status = container_write(context, &contents, file);
-    if (status == SVDIMG_OK && report) {
-        *report = report_on(&request, &coded, energies);
-        report->info = container_info(&contents, file->size);
+        status = container_write(context, &contents, &result->file);
+    if (status == SVDIMG_OK) {
+        result->report = report_on(&request, &coded, energies);
+        result->report.info = container_info(&contents, result->file.size);
     }
     buffer_free(&coded.factors);
     buffer_free(&coded.residual);
     return status;
 }
 
-svdimg_status svdimg_compress(svdimg_context *context, const svdimg_image *image,
-                              const svdimg_compress_options *options, svdimg_bytes *file,
-                              svdimg_compress_report *report)
+svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *image,
+                                   const svdimg_options *options, svdimg_compressed **result)
 {
     CALL(context);
-    *file = (svdimg_bytes){0};
-    if (report)
-        *report = (svdimg_compress_report){0};
-    svdimg_compress_options chosen = options ? *options : svdimg_default_compress_options();
-    const char *complaint = complaint_about(&chosen);
-    if (complaint)
-        return FAIL(context, SVDIMG_BAD_ARGUMENT, "%s", complaint);
+    *result = NULL;
+    svdimg_compress_options goal;
+    TRY(goal_from_options(context, options, &goal));
     TRY(image_check(context, image));
     USE_BLAS(context);
-    if (chosen.layout == SVDIMG_LAYOUT_AUTO)
-        chosen.layout = suits_whole(chosen.target) ? SVDIMG_LAYOUT_WHOLE : SVDIMG_LAYOUT_PATCH;
+    svdimg_compressed *made = allocate(1, sizeof *made);
+    if (!made)
+        return FAIL_MEMORY(context);
+    *made = (svdimg_compressed){.target = goal.target, .value = goal.value};
+    progress_until(context, PROGRESS_PREPARED);
     byte_buffer metadata = {0}, alpha = {0};
     svdimg_status status = metadata_write(context, &metadata, &image->metadata);
     if (status == SVDIMG_OK && !image_is_opaque(image))
         status = alpha_write(context, &alpha, image);
-    container frame = {.header = {.shape = *image, .layout = chosen.layout},
+    container frame = {.header = {.shape = *image, .layout = goal.layout},
                        .parts = {[PART_ALPHA] = reader_of(alpha.data, alpha.size),
                                  [PART_METADATA] = reader_of(metadata.data, metadata.size)}};
     if (status == SVDIMG_OK)
-        status = encode(context, image, &chosen, &frame, file, report);
+        status = encode(context, image, &frame, made);
     buffer_free(&metadata);
     buffer_free(&alpha);
+    if (status == SVDIMG_OK)
+        *result = made;
+    else
+        svdimg_compressed_free(made);
+    return status;
+}
+
+void svdimg_compressed_free(svdimg_compressed *result)
+{
+    if (result)
+        svdimg_bytes_free(&result->file);
+    release(result);
+}
+
+svdimg_status svdimg_compress(svdimg_context *context, const svdimg_image *image,
+                              const svdimg_compress_options *options, svdimg_bytes *file,
+                              svdimg_compress_report *report)
+{
+    svdimg_options given = {0};
+    svdimg_compressed *result = NULL;
+    svdimg_status status = options ? goal_to_options(context, options, &given) : SVDIMG_OK;
+    if (status == SVDIMG_OK)
+        status = svdimg_compress_with(context, image, &given, &result);
+    *file = result ? result->file : (svdimg_bytes){0};
+    if (report)
+        *report = result ? result->report : (svdimg_compress_report){0};
+    release(result);
     return status;
 }

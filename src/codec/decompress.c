@@ -1,5 +1,6 @@
 /* A container's pixels, and its description. */
 #include "base/context.h"
+#include "base/options.h"
 #include "container/exact_planes.h"
 #include "container/stored_metadata.h"
 #include "image/image.h"
@@ -7,6 +8,11 @@
 #include "patch/syntax.h"
 #include "whole/decoder.h"
 #include "whole/first_layers.h"
+
+#include <math.h>
+
+/* Shares of the work, for progress. */
+static const double FACTORS_READ = 0.4, PLANES_RENDERED = 0.85;
 
 svdimg_status svdimg_inspect(svdimg_context *context, const void *data, size_t size,
                              svdimg_info *info, svdimg_metadata *metadata)
@@ -42,6 +48,7 @@ static svdimg_status decode_whole(svdimg_context *context, container *contents, 
     svdimg_status status = read_first_layers(context, contents, rank, &factors);
     if (status == SVDIMG_OK)
         status = create_picture(context, contents, image);
+    progress_until(context, PLANES_RENDERED);
     if (status == SVDIMG_OK)
         status = whole_render(context, &factors, planes, visitor);
     for (size_t p = 0; p < MAX_PLANES; p++)
@@ -58,6 +65,7 @@ static svdimg_status decode_patches(svdimg_context *context, const container *co
     svdimg_status status =
         patch_factors_read(context, contents->parts[PART_FACTORS], plane_shape_of(image),
                            contents->header.patch_size, contents->header.ranks, &factors);
+    progress_until(context, PLANES_RENDERED);
     if (status == SVDIMG_OK)
         status = patches_render(context, factors, visitor);
     patch_factors_free(factors);
@@ -69,10 +77,12 @@ static svdimg_status decode(svdimg_context *context, container *contents, size_t
 {
     picture_planes picture = {image, contents->header.colour};
     plane_visitor into_picture = {SIMD_CALL(write_picture_row), &picture};
+    progress_until(context, FACTORS_READ);
     if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !rank)
         TRY(decode_patches(context, contents, image, into_picture));
     else
         TRY(decode_whole(context, contents, rank, image, into_picture));
+    progress_until(context, 1);
     if (contents->parts[PART_RESIDUAL].left)
         TRY(residual_read(context, contents->parts[PART_RESIDUAL], image));
     if (contents->parts[PART_ALPHA].left)
@@ -80,15 +90,37 @@ static svdimg_status decode(svdimg_context *context, container *contents, size_t
     return metadata_read(context, contents->parts[PART_METADATA], &image->metadata);
 }
 
-svdimg_status svdimg_decompress(svdimg_context *context, const void *data, size_t size, size_t rank,
-                                svdimg_image *image)
+svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data, size_t size,
+                                     const svdimg_options *options, svdimg_image *image)
 {
     CALL(context);
     *image = (svdimg_image){0};
+    double rank = option_value(options, SVDIMG_OPTION_RANK, 0);
+    if (!(rank >= 0 && rank == floor(rank)))
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "a rank is a whole number, or 0 for all layers");
     container contents;
     TRY(container_read(context, data, size, &contents));
-    svdimg_status status = decode(context, &contents, rank, image);
+    svdimg_status status = decode(context, &contents, (size_t)fmin(rank, SVDIMG_MAX_SIDE), image);
     if (status != SVDIMG_OK)
         svdimg_image_free(image);
+    return status;
+}
+
+svdimg_status svdimg_decompress(svdimg_context *context, const void *data, size_t size, size_t rank,
+                                svdimg_image *image)
+{
+    svdimg_options options = {0};
+    svdimg_options_set(&options, SVDIMG_OPTION_RANK, (double)rank);
+    return svdimg_decompress_with(context, data, size, &options, image);
+}
+
+svdimg_status svdimg_decompress_pixels(svdimg_context *context, const void *data, size_t size,
+                                       const svdimg_options *options, svdimg_pixels *pixels)
+{
+    CALL(context);
+    svdimg_image image;
+    TRY(svdimg_decompress_with(context, data, size, options, &image));
+    svdimg_status status = svdimg_image_to_pixels(context, &image, pixels);
+    svdimg_image_free(&image);
     return status;
 }

@@ -5,6 +5,10 @@
 #include "container/container.h"
 #include "image/planes.h"
 
+/* Shares of the work. Solving takes half of it in the whole layout, and little in the other. */
+static const double PROGRESS_PREPARED = 0.05, PROGRESS_SURVEYED = 0.2, PROGRESS_SOLVED = 0.55,
+                    PROGRESS_QUANTISED = 0.85;
+
 /* What is asked for. The steps only read it. */
 typedef struct {
     svdimg_context *context;

@@ -6,9 +6,9 @@
 /* Below this, a container's own framing leaves no target that could help. */
 enum { TINY_INPUT_BYTES = 400 };
 
-static void advise_on_size(FILE *out, const file_job *job, const svdimg_info *info)
+static void advise_on_size(FILE *out, const file_job *job, const svdimg_compressed *made)
 {
-    const svdimg_compress_options *chosen = job->choices;
+    const svdimg_info *info = &made->report.info;
     size_t input = job->input.size, aim = input - input / 4;
     fputs("  The output is larger than the input. ", out);
     if (input < TINY_INPUT_BYTES || info->alpha_bytes >= aim)
@@ -19,19 +19,19 @@ static void advise_on_size(FILE *out, const file_job *job, const svdimg_info *in
         fprintf(out, "Try a lower rank, or --size %zu in the patch layout.\n", aim);
     else
         fprintf(out, "Try --size %zu%s.\n", aim,
-                chosen->target == SVDIMG_TARGET_QUALITY ? ", or a lower --quality" : "");
+                made->target == SVDIMG_TARGET_QUALITY ? ", or a lower --quality" : "");
 }
 
-static void report(const file_job *job, const svdimg_compress_report *told)
+static void report(const file_job *job, const svdimg_compressed *made)
 {
-    const svdimg_compress_options *chosen = job->choices;
+    const svdimg_compress_report *told = &made->report;
     const svdimg_info *info = &told->info;
     reporter out = job_begin_report(job), *details = job->brief ? ONLY_JSON(&out) : &out;
     describe_shape(details, info);
     fputs("; ", details->text);
     describe_layout(&out, info);
-    if (chosen->target == SVDIMG_TARGET_QUALITY)
-        fprintf(out.text, ", quality %g", chosen->value);
+    if (made->target == SVDIMG_TARGET_QUALITY)
+        fprintf(out.text, ", quality %g", made->value);
     if (job->brief)
         fprintf(out.text, ", PSNR %s, ", psnr_phrase(told->decoded.psnr).text);
     fputs("\n  ", details->text);
@@ -47,20 +47,21 @@ static void report(const file_job *job, const svdimg_compress_report *told)
     fputs("\n  ", details->text);
     job_end_report(job, &out);
     if (job->output_bytes > job->input.size)
-        advise_on_size(out.text, job, info);
+        advise_on_size(out.text, job, made);
 }
 
-static bool deliver(file_job *job, const svdimg_bytes *file, const svdimg_compress_report *told)
+static bool deliver(file_job *job, const svdimg_compressed *made)
 {
+    const svdimg_bytes *file = &made->file;
     if (file->size > job->input.size && job->options->given[OPTION_SKIP_IF_LARGER])
         return job_skip(job, "larger", "its output would be larger");
     if (!job_write(job, file))
         return false;
-    print_notices(job->task->input, told->notices);
+    print_notices(job->task->input, made->report.notices);
     if (path_names_picture(job->task->output))
         print_notice(job->task->output,
                      "despite its name this is a .svdz file, which only svdimg opens");
-    report(job, told);
+    report(job, made);
     return true;
 }
 
@@ -71,41 +72,26 @@ static bool compress_file(file_job *job)
         return false;
     if (job->options->given[OPTION_STRIP])
         svdimg_metadata_strip(&image.metadata);
-    svdimg_bytes file;
-    svdimg_compress_report told;
-    svdimg_status status = svdimg_compress(job->context, &image, job->choices, &file, &told);
+    svdimg_compressed *made;
+    svdimg_status status = svdimg_compress_with(job->context, &image, job->options->library, &made);
     svdimg_image_free(&image);
-    bool done = succeeded(job->context, job->task->input, status) && deliver(job, &file, &told);
-    svdimg_bytes_free(&file);
+    bool done = succeeded(job->context, job->task->input, status) && deliver(job, made);
+    svdimg_compressed_free(made);
     return done;
 }
 
-static int choose_target(const cli_options *options, svdimg_compress_options *chosen)
+static int check_target(const cli_options *options)
 {
-    const struct {
-        option_id option;
-        svdimg_target target;
-        double value;
-    } targets[] = {
-        {OPTION_RANK, SVDIMG_TARGET_RANK, options->value[OPTION_RANK]},
-        {OPTION_ERROR, SVDIMG_TARGET_ERROR, options->value[OPTION_ERROR]},
-        {OPTION_ENERGY, SVDIMG_TARGET_ENERGY, options->value[OPTION_ENERGY]},
-        {OPTION_PSNR, SVDIMG_TARGET_PSNR, options->value[OPTION_PSNR]},
-        {OPTION_SIZE, SVDIMG_TARGET_SIZE, options->value[OPTION_SIZE]},
-        {OPTION_QUALITY, SVDIMG_TARGET_QUALITY, options->value[OPTION_QUALITY]},
-    };
-    *chosen = svdimg_default_compress_options();
-    chosen->layout = (svdimg_layout)options->value[OPTION_LAYOUT];
+    static const option_id targets[] = {OPTION_RANK, OPTION_ERROR, OPTION_ENERGY,
+                                        OPTION_PSNR, OPTION_SIZE,  OPTION_QUALITY};
     option_id given = OPTION_NONE;
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
-        if (!options->given[targets[i].option])
+        if (!options->given[targets[i]])
             continue;
         if (given != OPTION_NONE)
             return usage_error("--%s and --%s are both targets; choose one", option_name(given),
-                               option_name(targets[i].option));
-        given = targets[i].option;
-        chosen->target = targets[i].target;
-        chosen->value = targets[i].value;
+                               option_name(targets[i]));
+        given = targets[i];
     }
     if ((svdimg_layout)options->value[OPTION_LAYOUT] == SVDIMG_LAYOUT_PATCH &&
         (given == OPTION_RANK || given == OPTION_ENERGY))
@@ -117,9 +103,8 @@ static int choose_target(const cli_options *options, svdimg_compress_options *ch
 
 static int run(const cli_options *options)
 {
-    svdimg_compress_options chosen;
-    int status = choose_target(options, &chosen);
-    batch_command batch = {"compressing", INPUT_PICTURE, ".svdz", true, &chosen, compress_file};
+    int status = check_target(options);
+    batch_command batch = {"compressing", INPUT_PICTURE, ".svdz", true, NULL, compress_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 

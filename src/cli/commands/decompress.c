@@ -30,8 +30,8 @@ static bool decompress_file(file_job *job)
     if (!job_inspect(job, &info, NULL))
         return false;
     svdimg_image image;
-    svdimg_status status = svdimg_decompress(job->context, input->data, input->size,
-                                             (size_t)job->options->value[OPTION_RANK], &image);
+    svdimg_status status = svdimg_decompress_with(job->context, input->data, input->size,
+                                                  job->options->library, &image);
     input_free(input);
     bool done = succeeded(job->context, input->path, status) &&
                 picture_output_write(job->choices, job, &image);

@@ -2,8 +2,8 @@
 #include "unit/support.h"
 
 #include "analysis/shrink.h"
-#include "base/memory.h"
 #include "base/context.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
 #include "image/image.h"

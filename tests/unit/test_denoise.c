@@ -14,6 +14,11 @@ static double plaid(double x, double y, int channel)
     return 128 + 60 * sin(x / 9 + channel) * cos(y / 7);
 }
 
+static double dusk(double x, double y, int channel)
+{
+    return plaid(x, y, channel) / 8;
+}
+
 static double black(double x, double y, int channel)
 {
     return 0 * (x + y + channel);
@@ -144,20 +149,27 @@ static void noise_is_found_in_a_jpeg(void **state)
     svdimg_image_free(&clean);
 }
 
-/* Its steps are multiples of 257, so many are 0, which must not pass for an absence of noise. */
-static void noise_is_found_in_8_bits_saved_as_16(void **state)
+/* Many of its steps are 0 and few are 1, which must not pass for an absence of noise. */
+static void noise_is_found_among_spread_levels(void **state)
 {
     (void)state;
-    svdimg_image narrow = draw(plaid, 96, 64, 1, 8, 2), wide = draw(black, 96, 64, 1, 16, 0),
-                 denoised;
-    for (size_t i = 0; i < wide.width * wide.height; i++)
-        sample_set(wide.planes[0], 16, i, 257 * sample_at(narrow.planes[0], 8, i));
-    double noise;
-    assert_ok(svdimg_denoise(context, &wide, NULL, &denoised, &noise));
-    assert_near(noise, 2, 0.2);
-    svdimg_image_free(&narrow);
-    svdimg_image_free(&wide);
-    svdimg_image_free(&denoised);
+    for (int depth = 8; depth <= 16; depth += 8) {
+        svdimg_image dark = draw(dusk, 96, 64, 1, 8, 1.5),
+                     spread = draw(black, 96, 64, 1, depth, 0);
+        for (size_t i = 0; i < dark.width * dark.height; i++) {
+            int level = sample_at(dark.planes[0], 8, i);
+            sample_set(spread.planes[0], depth, i,
+                       depth == 16 ? 257 * level : 255 * sqrt(level / 255.0));
+        }
+        double noise;
+        svdimg_image denoised;
+        assert_ok(svdimg_denoise(context, &spread, NULL, &denoised, &noise));
+        /* The square root's slope at the mean level is 2. */
+        assert_near(noise / (depth == 16 ? 1 : 2), 1.5, 0.3);
+        svdimg_image_free(&dark);
+        svdimg_image_free(&spread);
+        svdimg_image_free(&denoised);
+    }
 }
 
 static void vector_levels_agree(void **state)
@@ -282,7 +294,7 @@ int main(void)
         cmocka_unit_test(noise_is_measured_and_removed),
         cmocka_unit_test(blocks_are_not_made_worse),
         cmocka_unit_test(noise_is_found_in_a_jpeg),
-        cmocka_unit_test(noise_is_found_in_8_bits_saved_as_16),
+        cmocka_unit_test(noise_is_found_among_spread_levels),
         cmocka_unit_test(vector_levels_agree),
         cmocka_unit_test(clipped_noise_leaves_black_black),
         cmocka_unit_test(clean_pictures_hardly_change),

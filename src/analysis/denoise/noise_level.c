@@ -19,6 +19,7 @@ enum {
     LEAST_PATCHES_PER_SAMPLE = 3,
     SMALL_PICTURE = 48 * 48, /* pixels; such a picture gets patches of half the side */
     MOST_ROUNDS = 8,
+    FEWEST_LEVELS = 24, /* from black to white; fewer are a palette, and their steps no noise */
 };
 
 /* In a drawing or a screenshot, more than this share of the quiet patches have no noise. */
@@ -166,6 +167,17 @@ static svdimg_status measure(svdimg_context *context, const patch_sample *sample
     return status;
 }
 
+/* Brightening a picture, or widening it to 16 bits, spreads its levels apart, and the steps of 0
+ * then stand alone. Noise makes steps of one such level at least as frequent. */
+static int level_spacing(const uint32_t *steps, int peak)
+{
+    uint32_t small = 0;
+    for (int step = 1; step * FEWEST_LEVELS <= peak; step++)
+        if ((small += steps[step]) >= steps[0])
+            return step;
+    return 1;
+}
+
 /* Noise blurs the histogram of the steps between neighbours, so its peak at 0 is no narrower than
  * the noise, whatever the picture. Under a Gaussian window of variance w, a peak of variance p
  * shows the variance v for which 1/v = 1/p + 1/w. The narrowest peak that any window finds counts.
@@ -177,10 +189,8 @@ static double variance_ceiling(patch_sample *sample)
     double total = 0, narrowest = INFINITY;
     for (size_t step = 0; step < COUNT_OF(sample->steps); step++)
         total += sample->steps[step];
-    int peak = sample_peak(sample->image->depth), least_step = 1;
-    while (least_step < peak / 255 && !sample->steps[least_step])
-        least_step++;
-    for (int width = least_step; width < peak; width += (width + 3) / 4) {
+    int peak = sample_peak(sample->image->depth);
+    for (int width = level_spacing(sample->steps, peak); width < peak; width += (width + 3) / 4) {
         double window = (double)width * width, weights = 0, squares = 0;
         for (int step = 0; step <= peak && step < 6 * width; step++) {
             double square = (double)step * step;

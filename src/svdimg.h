@@ -303,6 +303,7 @@ typedef enum {
     SVDIMG_TARGET_SIZE,    /* at most this many bytes, everything included */
 } svdimg_target;
 
+/* A zeroed struct is the defaults: a quality of 0 here means the default quality. */
 typedef struct {
     svdimg_layout layout;
     svdimg_target target;
@@ -311,7 +312,7 @@ typedef struct {
 
 /* What a container holds. */
 typedef struct {
-    int version; /* of the format */
+    int version; /* of the format, as the file states it */
     size_t width, height;
     int channels, depth;
     bool alpha;

@@ -75,6 +75,7 @@ svdimg_status goal_to_options(svdimg_context *context, const svdimg_compress_opt
     if ((unsigned)goal->target > SVDIMG_TARGET_SIZE)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "there is no such target");
     svdimg_options_set(options, SVDIMG_OPTION_LAYOUT, goal->layout);
-    svdimg_options_set(options, option_of(goal->target), goal->value);
+    if (goal->target != SVDIMG_TARGET_QUALITY || goal->value != 0)
+        svdimg_options_set(options, option_of(goal->target), goal->value);
     return SVDIMG_OK;
 }

@@ -76,6 +76,7 @@ svdimg_status write_residual(const encode_request *request, plane_coder *coder,
 container contents_of(const encode_request *request, const coded_planes *coded)
 {
     container contents = request->frame;
+    contents.header.version = 1;
     contents.header.colour = request->picture.colour;
     contents.header.patch_size = coded->kept.patch_size;
     memcpy(contents.header.ranks, coded->kept.ranks, sizeof coded->kept.ranks);

@@ -70,11 +70,22 @@ static svdimg_status read_header(svdimg_context *context, byte_reader body,
     return image_check_size(context, shape->width, shape->height);
 }
 
+/* PARTS for a chunk that is not known. */
+static container_part part_of(const chunk *next)
+{
+    container_part part = 0;
+    while (part < PARTS && !chunk_is(next, PART_TAGS[part]))
+        part++;
+    return part;
+}
+
 svdimg_status container_write(svdimg_context *context, const container *contents,
                               svdimg_bytes *file)
 {
     byte_buffer bytes = {0}, header = {0};
-    chunks_write_start(&bytes, &CONTAINER);
+    file_kind kind = CONTAINER;
+    kind.version = contents->header.version;
+    chunks_write_start(&bytes, &kind);
     write_header(&header, &contents->header);
     chunk_write(&bytes, HEADER_TAG, &header);
     buffer_free(&header);
@@ -84,6 +95,10 @@ svdimg_status container_write(svdimg_context *context, const container *contents
             chunk_write(&bytes, PART_TAGS[part],
                         &(byte_buffer){.data = (uint8_t *)body->data, .size = body->left});
     }
+    chunk next;
+    for (byte_reader rest = contents->chunks, at = rest; chunk_next(&rest, &next); at = rest)
+        if (part_of(&next) == PARTS)
+            buffer_append(&bytes, at.data, at.left - rest.left);
     chunks_write_end(&bytes);
     return buffer_finish(context, &bytes, file);
 }
@@ -97,10 +112,10 @@ svdimg_status container_read(svdimg_context *context, const void *data, size_t s
     chunk header, next;
     if (!chunk_next(&chunks, &header) || !chunk_is(&header, HEADER_TAG))
         return FAIL(context, SVDIMG_DAMAGED, "the container has no header");
+    contents->header.version = ((const uint8_t *)data)[MAGIC_BYTES];
+    contents->chunks = chunks;
     while (chunk_next(&chunks, &next)) {
-        container_part part = 0;
-        while (part < PARTS && !chunk_is(&next, PART_TAGS[part]))
-            part++;
+        container_part part = part_of(&next);
         if (part == PARTS)
             TRY(chunk_skip(context, &next));
         else if (contents->parts[part].left || !next.body.left)
@@ -118,7 +133,7 @@ svdimg_info container_info(const container *contents, size_t file_size)
 {
     const container_header *header = &contents->header;
     svdimg_info info = {
-        .version = CONTAINER.version,
+        .version = header->version,
         .width = header->shape.width,
         .height = header->shape.height,
         .channels = header->shape.channels,

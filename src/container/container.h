@@ -6,6 +6,7 @@
 #include "image/colour_axes.h"
 
 typedef struct {
+    uint8_t version;
     svdimg_image shape; /* only its size, channels and depth count */
     svdimg_layout layout;
     size_t patch_size; /* 0 in the whole layout */
@@ -20,6 +21,7 @@ typedef enum { PART_FACTORS, PART_RESIDUAL, PART_ALPHA, PART_METADATA, PARTS } c
 typedef struct {
     container_header header;
     byte_reader parts[PARTS]; /* borrowed; an absent part has no bytes */
+    byte_reader chunks; /* of a file that was read, after its header: writing copies unknown ones */
 } container;
 
 svdimg_status container_write(svdimg_context *context, const container *contents,

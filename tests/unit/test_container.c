@@ -39,10 +39,11 @@ static void every_cut_and_flipped_bit_is_caught(void **state)
     svdimg_bytes_free(&file);
 }
 
+enum { END_BYTES = 9 };
+
 /* The file with one more chunk, and this version. */
 static svdimg_status decode_with(const char *tag, uint8_t version)
 {
-    enum { END_BYTES = 9 };
     svdimg_bytes file = small_file();
     byte_buffer longer = {0};
     file.data[MAGIC_BYTES] = version;
@@ -85,6 +86,7 @@ static svdimg_status decode_declared(size_t width, size_t height, size_t rank)
 {
     container contents = {
         .header.shape = {.width = width, .height = height, .channels = 1, .depth = 8}};
+    contents.header.version = 1;
     contents.header.ranks[0] = rank;
     byte_buffer body = {0};
     bit_writer bits = {.bytes = &body};
@@ -121,6 +123,26 @@ static void the_memory_limit_names_the_amount(void **state)
     svdimg_bytes_free(&file);
 }
 
+static void truncating_keeps_unknown_chunks(void **state)
+{
+    (void)state;
+    static const char NOTES[] = "note\3abcno\xffz\0";
+    svdimg_image image = make_scene(20, 20, 1, 8, false, 1);
+    trip done = round_trip(&image, SVDIMG_LAYOUT_WHOLE, SVDIMG_TARGET_RANK, 5);
+    byte_buffer longer = {0};
+    buffer_append(&longer, done.file.data, done.file.size - END_BYTES);
+    buffer_append(&longer, NOTES, sizeof NOTES - 1);
+    chunks_write_end(&longer);
+    svdimg_bytes shorter;
+    assert_ok(svdimg_truncate(context, longer.data, longer.size, 2, &shorter));
+    assert_non_null(memmem(shorter.data, shorter.size, NOTES, sizeof NOTES - 1));
+    assert_ok(decode_and_free(shorter.data, shorter.size));
+    svdimg_bytes_free(&shorter);
+    buffer_free(&longer);
+    trip_free(&done);
+    svdimg_image_free(&image);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +151,7 @@ int main(void)
         cmocka_unit_test(metadata_of_any_kind_comes_back),
         cmocka_unit_test(enormous_declared_work_is_refused),
         cmocka_unit_test(the_memory_limit_names_the_amount),
+        cmocka_unit_test(truncating_keeps_unknown_chunks),
     };
     return RUN_TESTS(tests);
 }

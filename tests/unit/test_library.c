@@ -1,6 +1,7 @@
 /* The calls as a program sees them: options, interleaved pixels, progress and cancelling. */
 #include "round_trip.h"
 
+#include "base/context.h"
 #include "base/sizes.h"
 #include "image/image.h"
 
@@ -199,6 +200,30 @@ static void progress_rises_and_cancels_at_any_point(void **state)
     svdimg_image_free(&image);
 }
 
+static void zero_means_the_default(void **state)
+{
+    (void)state;
+    svdimg_context *own = svdimg_context_create(&(svdimg_settings){0});
+    svdimg_settings usual = svdimg_default_settings();
+    assert_int_equal(own->settings.threads, usual.threads);
+    assert_true(own->settings.max_memory > 0 && own->settings.max_work == usual.max_work);
+    svdimg_image image = make_scene(70, 50, 3, 8, false, 1);
+    svdimg_bytes zeroed;
+    svdimg_compressed *plain, *worst;
+    svdimg_options *options = options_with(SVDIMG_OPTION_QUALITY, 0);
+    assert_ok(svdimg_compress(own, &image, &(svdimg_compress_options){0}, &zeroed, NULL));
+    assert_ok(svdimg_compress_with(context, &image, NULL, &plain));
+    assert_ok(svdimg_compress_with(context, &image, options, &worst));
+    assert_same_bytes(zeroed, plain->file);
+    assert_true(worst->value == 0 && worst->file.size < zeroed.size / 2);
+    svdimg_options_free(options);
+    svdimg_compressed_free(plain);
+    svdimg_compressed_free(worst);
+    svdimg_bytes_free(&zeroed);
+    svdimg_image_free(&image);
+    svdimg_context_free(own);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +233,7 @@ int main(void)
         cmocka_unit_test(any_file_decodes_as_rgba),
         cmocka_unit_test(fewer_channels_give_luma_on_white),
         cmocka_unit_test(progress_rises_and_cancels_at_any_point),
+        cmocka_unit_test(zero_means_the_default),
     };
     return RUN_TESTS(tests);
 }

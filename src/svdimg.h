@@ -339,6 +339,9 @@ typedef struct {
     svdimg_compress_report report;
     svdimg_target target; /* as given, or the default */
     double value;
+    double range_low,
+        range_high;    /* the levels that the picture uses, which a quality is judged on */
+    double range_psnr; /* of the decoded pixels, with the width of that range as the peak */
 } svdimg_compressed;
 
 /* Heeds SVDIMG_OPTION_LAYOUT, and at most one target. The result is NULL after a failure. */

@@ -13,7 +13,7 @@ static const double FINEST_STEP = 0.12;
 /* The step of a quality, or a guess at that of another target. The formulas are fits to photos. */
 static double first_step(const encode_request *request)
 {
-    double unit = request->planes.peak / 255, value = request->value;
+    double unit = (request->range.high - request->range.low) / 255.0, value = request->value;
     if (request->target == SVDIMG_TARGET_QUALITY)
         return unit * (0.5 + 0.3 * (100 - value)) * exp2(pow(100 - value, 2) / 7000);
     if (request->target == SVDIMG_TARGET_SIZE)

@@ -59,6 +59,7 @@ static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
     double energies[SVDIMG_MAX_CHANNELS];
     TRY(image_distances(context, image, NULL, energies));
     request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
+    TRY(find_range(context, image, &request.range));
     request.error_limit = error_limit_of(&request);
     bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(result->target);
     if (!at_rank)
@@ -72,6 +73,10 @@ static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
     if (status == SVDIMG_OK) {
         result->report = report_on(&request, &coded, energies);
         result->report.info = container_info(&contents, result->file.size);
+        result->range_low = request.range.low;
+        result->range_high = request.range.high;
+        double share = (request.range.high - request.range.low) / request.planes.peak;
+        result->range_psnr = result->report.decoded.psnr + 20 * log10(share);
     }
     buffer_free(&coded.factors);
     buffer_free(&coded.residual);

@@ -2,6 +2,7 @@
 #ifndef SVDIMG_CODEC_ENCODE_H
 #define SVDIMG_CODEC_ENCODE_H
 
+#include "codec/range.h"
 #include "container/container.h"
 #include "image/planes.h"
 
@@ -16,10 +17,11 @@ typedef struct {
     double value;
     picture_planes picture;
     plane_source planes; /* of that picture */
-    double samples;      /* that count in the error */
-    double error_limit;  /* what the squared error must stay under; may be infinite */
-    double energy;       /* the sum of the squared samples */
-    container frame;     /* the file, but for what coded_planes holds */
+    sample_range range;
+    double samples;     /* that count in the error */
+    double error_limit; /* what the squared error must stay under; may be infinite */
+    double energy;      /* the sum of the squared samples */
+    container frame;    /* the file, but for what coded_planes holds */
 } encode_request;
 
 typedef struct {

@@ -19,6 +19,12 @@ static inline plane_shape plane_shape_of(const svdimg_image *image)
     return (plane_shape){image->width, image->height, (size_t)image->channels};
 }
 
+/* Whether a pixel is fully transparent. */
+static inline bool is_hidden(const svdimg_image *image, size_t index)
+{
+    return image->alpha && !sample_at(image->alpha, image->depth, index);
+}
+
 /* Row y of one of the picture's planes, or of its alpha. */
 static inline void *plane_row(const svdimg_image *image, void *plane, size_t y)
 {

@@ -22,6 +22,16 @@ static void advise_on_size(FILE *out, const file_job *job, const svdimg_compress
                 made->target == SVDIMG_TARGET_QUALITY ? ", or a lower --quality" : "");
 }
 
+/* The usual PSNR flatters a picture that uses under half of its levels. */
+static void describe_range(reporter *out, const svdimg_compressed *made)
+{
+    json_numbers(out, "range", (double[]){made->range_low, made->range_high}, 2);
+    json_number(out, "range_psnr", made->range_psnr);
+    if (made->range_psnr < made->report.decoded.psnr - 6)
+        fprintf(out->text, " (%s of the levels in use, %.0f to %.0f)",
+                psnr_phrase(made->range_psnr).text, made->range_low, made->range_high);
+}
+
 static void report(const file_job *job, const svdimg_compressed *made)
 {
     const svdimg_compress_report *told = &made->report;
@@ -33,9 +43,11 @@ static void report(const file_job *job, const svdimg_compressed *made)
     if (made->target == SVDIMG_TARGET_QUALITY)
         fprintf(out.text, ", quality %g", made->value);
     if (job->brief)
-        fprintf(out.text, ", PSNR %s, ", psnr_phrase(told->decoded.psnr).text);
+        fprintf(out.text, ", PSNR %s", psnr_phrase(told->decoded.psnr).text);
     fputs("\n  ", details->text);
     describe_errors(details, &told->decoded, info->channels);
+    describe_range(&out, made);
+    fputs(job->brief ? ", " : "", out.text);
     json_number(&out, "truncation_frobenius_error", told->truncation.frobenius);
     json_number(&out, "truncation_relative_error", told->truncation.relative);
     if (info->layout == SVDIMG_LAYOUT_WHOLE)

@@ -187,11 +187,12 @@ svdimg_status encode_at_rank(const encode_request *request, coded_planes *coded)
     matrix_view channels[SVDIMG_MAX_CHANNELS];
     for (int c = 0; c < image->channels; c++)
         channels[c] = matrix_of_channel(image, c);
-    rank_encoder encoder = {.request = request,
-                            .limit = request->error_limit,
-                            .set = matrix_set_of(channels, (size_t)image->channels),
-                            .coder = layer_coder_start(request->context, &request->planes),
-                            .coded = coded};
+    rank_encoder encoder = {
+        .request = request,
+        .limit = request->error_limit,
+        .set = matrix_set_of(channels, (size_t)image->channels),
+        .coder = layer_coder_start(request->context, &request->planes, request->grey_as_colour),
+        .coded = coded};
     svdimg_status status = encode(&encoder);
     truncation_free(&encoder.solved);
     layer_coder_free(&encoder.coder);

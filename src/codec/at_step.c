@@ -14,8 +14,11 @@ static const double FINEST_STEP = 0.12;
 static double first_step(const encode_request *request)
 {
     double unit = (request->range.high - request->range.low) / 255.0, value = request->value;
+    /* A colour picture's first plane is its brightness times the root of 3, and grey's times 1. */
+    double brightness_gain = sqrt((double)request->planes.shape.count / 3);
     if (request->target == SVDIMG_TARGET_QUALITY)
-        return unit * (0.5 + 0.3 * (100 - value)) * exp2(pow(100 - value, 2) / 7000);
+        return unit * brightness_gain * (0.5 + 0.3 * (100 - value)) *
+               exp2(pow(100 - value, 2) / 7000);
     if (request->target == SVDIMG_TARGET_SIZE)
         return unit * fmax(4 * pow(8 * value / request->samples, -0.7), 0.2);
     double deviation = sqrt(request->error_limit / request->samples);
@@ -133,7 +136,8 @@ svdimg_status encode_at_step(const encode_request *request, coded_planes *coded)
     bool patches = request->frame.header.layout == SVDIMG_LAYOUT_PATCH;
     progress_until(request->context, patches ? PROGRESS_SURVEYED : PROGRESS_SOLVED);
     svdimg_status status = patches ? start_patches(request, &step, &coder)
-                                   : whole_coder_create(request->context, &request->planes, &coder);
+                                   : whole_coder_create(request->context, &request->planes,
+                                                        request->grey_as_colour, &coder);
     if (status == SVDIMG_OK)
         status = meet_target(request, coder, step, coded);
     if (coder)

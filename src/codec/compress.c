@@ -25,18 +25,20 @@ static double error_limit_of(const encode_request *request)
 
 /* The energies are each channel's, on the scale of 0 to 1. */
 static svdimg_compress_report report_on(const encode_request *request, const coded_planes *coded,
-                                        const double *energies)
+                                        const double *coded_energies)
 {
     const colour_axes *colour = &request->picture.colour;
-    int channels = request->picture.image->channels;
+    int planes = request->picture.image->channels, channels = request->grey_as_colour ? 3 : planes;
     double truncation[SVDIMG_MAX_CHANNELS] = {0}, decoded[SVDIMG_MAX_CHANNELS];
-    double unit = pow(request->planes.peak, 2);
+    double unit = pow(request->planes.peak, 2), energies[SVDIMG_MAX_CHANNELS];
     for (int c = 0; c < channels; c++) {
-        decoded[c] = coded->error.channels[c] / unit;
-        for (int p = 0; p < channels; p++)
-            truncation[c] += coded->kept.dropped[p] * pow(axis_weight(colour, p, c), 2) / unit;
+        energies[c] = coded_energies[c % planes];
+        decoded[c] = coded->error.channels[c % planes] / unit;
+        for (int p = 0; p < planes; p++)
+            truncation[c] +=
+                coded->kept.dropped[p] * pow(axis_weight(colour, p, c % planes), 2) / unit;
     }
-    size_t pixels = (size_t)request->samples / (size_t)channels;
+    size_t pixels = (size_t)request->samples / (size_t)planes;
     return (svdimg_compress_report){
         .truncation = errors_from_squares(truncation, energies, channels, pixels),
         .decoded = errors_from_squares(decoded, energies, channels, pixels),
@@ -45,11 +47,15 @@ static svdimg_compress_report report_on(const encode_request *request, const cod
 }
 
 /* The frame holds the file's layout, alpha and metadata, and the result names the target. */
-static svdimg_status encode(svdimg_context *context, const svdimg_image *image,
-                            const container *frame, svdimg_compressed *result)
+static svdimg_status encode(svdimg_context *context, svdimg_image picture, const container *frame,
+                            svdimg_compressed *result)
 {
+    const svdimg_image *image = &picture;
     encode_request request = {context, result->target, result->value, .picture.image = image,
                               .frame = *frame};
+    request.grey_as_colour = image_is_grey_as_colour(image);
+    if (request.grey_as_colour)
+        picture.channels = 1;
     request.samples = (double)(image->width * image->height) * image->channels;
     request.planes =
         (plane_source){plane_shape_of(image), SIMD_CALL(read_picture_row), &request.picture,
@@ -101,11 +107,11 @@ svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *
     svdimg_status status = metadata_write(context, &metadata, &image->metadata);
     if (status == SVDIMG_OK && !image_is_opaque(image))
         status = alpha_write(context, &alpha, image);
-    container frame = {.header = {.shape = *image, .layout = goal.layout},
+    container frame = {.header = {.layout = goal.layout},
                        .parts = {[PART_ALPHA] = reader_of(alpha.data, alpha.size),
                                  [PART_METADATA] = reader_of(metadata.data, metadata.size)}};
     if (status == SVDIMG_OK)
-        status = encode(context, image, &frame, made);
+        status = encode(context, *image, &frame, made);
     buffer_free(&metadata);
     buffer_free(&alpha);
     if (status == SVDIMG_OK)

@@ -85,6 +85,8 @@ static svdimg_status decode(svdimg_context *context, container *contents, size_t
     progress_until(context, 1);
     if (contents->parts[PART_RESIDUAL].left)
         TRY(residual_read(context, contents->parts[PART_RESIDUAL], image));
+    if (contents->header.grey_as_colour)
+        TRY(image_to_colour(context, image));
     if (contents->parts[PART_ALPHA].left)
         TRY(alpha_read(context, contents->parts[PART_ALPHA], image));
     return metadata_read(context, contents->parts[PART_METADATA], &image->metadata);

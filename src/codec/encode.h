@@ -17,6 +17,7 @@ typedef struct {
     double value;
     picture_planes picture;
     plane_source planes; /* of that picture */
+    bool grey_as_colour; /* the picture is grey, and stands for three equal channels */
     sample_range range;
     double samples;     /* that count in the error */
     double error_limit; /* what the squared error must stay under; may be infinite */

@@ -54,6 +54,16 @@ svdimg_status measure_error(const encode_request *request, plane_coder *coder, b
     return status;
 }
 
+/* In the whole layout, a file of grey as colour has three channels and so three residuals. */
+static svdimg_image as_stored(const encode_request *request, svdimg_image image)
+{
+    if (request->grey_as_colour && request->frame.header.layout == SVDIMG_LAYOUT_WHOLE) {
+        image.channels = 3;
+        image.planes[1] = image.planes[2] = image.planes[0];
+    }
+    return image;
+}
+
 svdimg_status write_residual(const encode_request *request, plane_coder *coder,
                              byte_buffer *residual)
 {
@@ -67,8 +77,9 @@ svdimg_status write_residual(const encode_request *request, plane_coder *coder,
         coder->render(coder, (plane_visitor){SIMD_CALL(write_picture_row), &into});
     if (status == SVDIMG_OK)
         status = image_distances(request->context, image, &decoded, squares);
+    svdimg_image exact = as_stored(request, *image), guess = as_stored(request, decoded);
     if (status == SVDIMG_OK && squares[0] + squares[1] + squares[2] > 0)
-        status = residual_write(request->context, residual, image, &decoded);
+        status = residual_write(request->context, residual, &exact, &guess);
     svdimg_image_free(&decoded);
     return status;
 }
@@ -76,8 +87,15 @@ svdimg_status write_residual(const encode_request *request, plane_coder *coder,
 container contents_of(const encode_request *request, const coded_planes *coded)
 {
     container contents = request->frame;
-    contents.header.version = 1;
+    contents.header.shape = as_stored(request, *request->picture.image);
     contents.header.colour = request->picture.colour;
+    int offset = request->picture.colour.offsets[0];
+    if (contents.header.shape.channels > request->picture.image->channels)
+        contents.header.colour =
+            (colour_axes){true, {{-AXIS_UNIT, -AXIS_UNIT, -AXIS_UNIT}}, {offset, offset, offset}};
+    else
+        contents.header.grey_as_colour = request->grey_as_colour;
+    contents.header.version = contents.header.grey_as_colour ? 2 : 1;
     contents.header.patch_size = coded->kept.patch_size;
     memcpy(contents.header.ranks, coded->kept.ranks, sizeof coded->kept.ranks);
     contents.header.lossless = coded->error.total == 0;

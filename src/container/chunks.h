@@ -11,7 +11,7 @@ enum { MAGIC_BYTES = 4, TAG_BYTES = 4 };
 typedef struct {
     const char *name; /* for messages: "svdimg container" */
     uint8_t magic[MAGIC_BYTES];
-    uint8_t version; /* the one written, and the newest read */
+    uint8_t version; /* the newest that is read, and the one that is written */
 } file_kind;
 
 typedef struct {

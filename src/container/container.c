@@ -5,7 +5,7 @@
 #include "image/errors.h"
 #include "image/image.h"
 
-static const file_kind CONTAINER = {"svdimg container", {0x89, 'S', 'V', 'Z'}, 1};
+static const file_kind CONTAINER = {"svdimg container", {0x89, 'S', 'V', 'Z'}, 2};
 
 static const char HEADER_TAG[] = "HEAD";
 static const char *const PART_TAGS[PARTS] = {"FACT", "RESI", "ALPH", "meta"};
@@ -15,7 +15,8 @@ enum {
     FLAG_DEEP = 1 << 1,
     FLAG_LOSSLESS = 1 << 2,
     FLAG_ROTATED = 1 << 3,
-    KNOWN_FLAGS = (1 << 4) - 1,
+    FLAG_GREY_AS_COLOUR = 1 << 4,
+    KNOWN_FLAGS = (1 << 5) - 1,
 };
 
 bool svdimg_is_container(const void *data, size_t size)
@@ -31,7 +32,8 @@ static void write_header(byte_buffer *body, const container_header *header)
     buffer_integer(body,
                    (shape->channels > 1 ? FLAG_COLOUR : 0u) | (shape->depth > 8 ? FLAG_DEEP : 0u) |
                        (header->lossless ? FLAG_LOSSLESS : 0u) |
-                       (header->colour.rotated ? FLAG_ROTATED : 0u),
+                       (header->colour.rotated ? FLAG_ROTATED : 0u) |
+                       (header->grey_as_colour ? FLAG_GREY_AS_COLOUR : 0u),
                    1);
     buffer_integer(body, header->patch_size, 1);
     for (int c = 0; c < shape->channels; c++) {
@@ -53,10 +55,13 @@ static svdimg_status read_header(svdimg_context *context, byte_reader body,
     shape->depth = flags & FLAG_DEEP ? 16 : 8;
     header->lossless = flags & FLAG_LOSSLESS;
     header->colour.rotated = flags & FLAG_ROTATED;
+    header->grey_as_colour = flags & FLAG_GREY_AS_COLOUR;
     size_t side = header->patch_size = read_little_endian(&body, 1);
     header->layout = side ? SVDIMG_LAYOUT_PATCH : SVDIMG_LAYOUT_WHOLE;
-    bool valid = flags <= KNOWN_FLAGS && (side == 0 || side == 8 || side == 16) &&
-                 (shape->channels == 3 || !header->colour.rotated);
+    bool valid =
+        flags <= KNOWN_FLAGS && (side == 0 || side == 8 || side == 16) &&
+        (shape->channels == 3 || !header->colour.rotated) &&
+        (!header->grey_as_colour || (header->version >= 2 && side && shape->channels == 1));
     for (int c = 0; c < shape->channels; c++) {
         header->ranks[c] = read_varint(&body);
         valid = valid &&
@@ -136,7 +141,7 @@ svdimg_info container_info(const container *contents, size_t file_size)
         .version = header->version,
         .width = header->shape.width,
         .height = header->shape.height,
-        .channels = header->shape.channels,
+        .channels = header->grey_as_colour ? 3 : header->shape.channels,
         .depth = header->shape.depth,
         .alpha = contents->parts[PART_ALPHA].left > 0,
         .layout = header->layout,

@@ -12,6 +12,8 @@ typedef struct {
     size_t patch_size; /* 0 in the whole layout */
     size_t ranks[SVDIMG_MAX_CHANNELS];
     bool lossless;
+    bool
+        grey_as_colour; /* the shape is grey, and decodes to three equal channels; from version 2 */
     colour_axes colour;
 } container_header;
 

@@ -41,7 +41,7 @@ svdimg_status svdimg_image_create(svdimg_context *context, size_t width, size_t 
     svdimg_image made = {.width = width, .height = height, .channels = channels, .depth = depth};
     *image = (svdimg_image){0};
     TRY(check_shape(context, &made));
-    size_t bytes = width * height * sample_bytes(depth);
+    size_t bytes = plane_bytes(&made);
     TRY(context_admit(context, (double)bytes * (channels + alpha)));
     bool complete = true;
     for (int c = 0; c < channels + alpha; c++) {
@@ -104,12 +104,28 @@ void svdimg_image_to_gray(svdimg_image *image)
     metadata_remove(&image->metadata, SVDIMG_META_ICC);
 }
 
+bool image_is_grey_as_colour(const svdimg_image *image)
+{
+    return image->channels == 3 &&
+           memcmp(image->planes[0], image->planes[1], plane_bytes(image)) == 0 &&
+           memcmp(image->planes[0], image->planes[2], plane_bytes(image)) == 0;
+}
+
+svdimg_status image_to_colour(svdimg_context *context, svdimg_image *image)
+{
+    for (; image->channels < 3; image->channels++) {
+        if (!(image->planes[image->channels] = allocate(plane_bytes(image), 1)))
+            return FAIL_MEMORY(context);
+        memcpy(image->planes[image->channels], image->planes[0], plane_bytes(image));
+    }
+    return SVDIMG_OK;
+}
+
 bool image_is_opaque(const svdimg_image *image)
 {
     if (!image->alpha)
         return true;
     /* Opaque is all ones at either depth, and a run that equals itself one byte on is constant. */
     const uint8_t *bytes = image->alpha;
-    size_t size = image->width * image->height * sample_bytes(image->depth);
-    return bytes[0] == 0xff && memcmp(bytes, bytes + 1, size - 1) == 0;
+    return bytes[0] == 0xff && memcmp(bytes, bytes + 1, plane_bytes(image) - 1) == 0;
 }

@@ -19,6 +19,11 @@ static inline plane_shape plane_shape_of(const svdimg_image *image)
     return (plane_shape){image->width, image->height, (size_t)image->channels};
 }
 
+static inline size_t plane_bytes(const svdimg_image *image)
+{
+    return image->width * image->height * sample_bytes(image->depth);
+}
+
 /* Whether a pixel is fully transparent. */
 static inline bool is_hidden(const svdimg_image *image, size_t index)
 {
@@ -36,6 +41,12 @@ svdimg_status image_check_size(svdimg_context *context, uint64_t width, uint64_t
 
 /* Refuses a caller's picture whose fields make no sense. */
 svdimg_status image_check(svdimg_context *context, const svdimg_image *image);
+
+/* Whether the picture has three channels, and they are equal. */
+bool image_is_grey_as_colour(const svdimg_image *image);
+
+/* Gives a grey picture three equal channels. */
+svdimg_status image_to_colour(svdimg_context *context, svdimg_image *image);
 
 /* Whether there is no alpha, or none that hides anything. */
 bool image_is_opaque(const svdimg_image *image);

@@ -85,13 +85,13 @@ static void destroy(plane_coder *self)
 }
 
 svdimg_status whole_coder_create(svdimg_context *context, const plane_source *source,
-                                 plane_coder **coder)
+                                 bool as_colour, plane_coder **coder)
 {
     whole_encoder *encoder = allocate(1, sizeof *encoder);
     if (!(*coder = (plane_coder *)encoder))
         return FAIL_MEMORY(context);
     plane_shape shape = source->shape;
-    *encoder = (whole_encoder){layer_coder_start(context, source), .shape = shape,
+    *encoder = (whole_encoder){layer_coder_start(context, source, as_colour), .shape = shape,
                                .scale = (float)(0x1p14 / (source->peak + 1))};
     (*coder)->quantise = quantise;
     (*coder)->destroy = destroy;

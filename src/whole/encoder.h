@@ -4,8 +4,9 @@
 
 #include "image/planes.h"
 
-/* The coder borrows the source. Unless it is NULL, the caller destroys it even after a failure. */
+/* The coder borrows the source. Unless it is NULL, the caller destroys it even after a failure.
+ * layer_coder.h explains `as_colour`. */
 svdimg_status whole_coder_create(svdimg_context *context, const plane_source *source,
-                                 plane_coder **coder);
+                                 bool as_colour, plane_coder **coder);
 
 #endif

@@ -146,11 +146,23 @@ static void free_decoded(layer_coder *coder)
         layers_free(&coder->decoded[p]);
 }
 
+static void negate(const quantised_layers *layers)
+{
+    for (size_t i = 0; i < layers->rank * padded_stride(layers->lengths[LEFT]); i++)
+        layers->values[LEFT][i] = -layers->values[LEFT][i];
+}
+
 static svdimg_status write(plane_coder *self, byte_buffer *body)
 {
     layer_coder *coder = (layer_coder *)self;
     free_decoded(coder); /* makes room for the entropy coder */
-    return whole_factors_write(coder->context, body, &coder->factors);
+    if (!coder->as_colour)
+        return whole_factors_write(coder->context, body, &coder->factors);
+    const quantised_layers *grey = coder->factors.planes;
+    negate(grey);
+    svdimg_status status = whole_factors_write(coder->context, body, &(whole_factors){3, {*grey}});
+    negate(grey);
+    return status;
 }
 
 void layer_coder_free(layer_coder *coder)
@@ -159,7 +171,8 @@ void layer_coder_free(layer_coder *coder)
     whole_factors_free(&coder->factors);
 }
 
-layer_coder layer_coder_start(svdimg_context *context, const plane_source *source)
+layer_coder layer_coder_start(svdimg_context *context, const plane_source *source, bool as_colour)
 {
-    return (layer_coder){{.render = render, .write = write}, context, .source = source};
+    return (layer_coder){
+        {.render = render, .write = write}, context, .source = source, .as_colour = as_colour};
 }

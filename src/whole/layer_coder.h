@@ -10,6 +10,7 @@ typedef struct {
     plane_coder steps; /* only render and write are set */
     svdimg_context *context;
     const plane_source *source;
+    bool as_colour;
     struct plane_layers {
         layer_stack *layers; /* borrowed, and turned into wavelet coefficients */
         const double *sigma;
@@ -19,7 +20,9 @@ typedef struct {
     layer_stack decoded[MAX_PLANES]; /* kept from one rendering to the next */
 } layer_coder;
 
-layer_coder layer_coder_start(svdimg_context *context, const plane_source *source);
+/* As colour, a single plane is written negated and with two empty ones after it. A colour axis of
+ * -1, -1, -1 then gives it to all three channels: the format can store -1, but not 1. */
+layer_coder layer_coder_start(svdimg_context *context, const plane_source *source, bool as_colour);
 void layer_coder_free(layer_coder *coder);
 
 /* Makes the matrices of a solution the sources of planes, from `first_plane` on. */

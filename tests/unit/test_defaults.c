@@ -65,11 +65,65 @@ static void flat_areas_do_not_set_the_range(void **state)
     svdimg_image_free(&image);
 }
 
+static void three_equal_channels_cost_as_one(void **state)
+{
+    (void)state;
+    static const svdimg_compress_options goals[] = {
+        {SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_QUALITY, 75},
+        {SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_PSNR, 120},
+        {SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_SIZE, 3000},
+        {SVDIMG_LAYOUT_WHOLE, SVDIMG_TARGET_PSNR, 35},
+        {SVDIMG_LAYOUT_WHOLE, SVDIMG_TARGET_SIZE, 3000},
+        {SVDIMG_LAYOUT_WHOLE, SVDIMG_TARGET_ERROR, 0.05},
+        {SVDIMG_LAYOUT_WHOLE, SVDIMG_TARGET_RANK, 9},
+        {SVDIMG_LAYOUT_WHOLE, SVDIMG_TARGET_RANK, HEIGHT}};
+    for (size_t i = 0; i < 2 * COUNT_OF(goals); i++) {
+        svdimg_compress_options goal = goals[i / 2];
+        svdimg_image grey = make_scene(WIDTH, HEIGHT, 1, i % 2 ? 16 : 8, false, i), colour = grey;
+        colour.channels = 3;
+        colour.planes[1] = colour.planes[2] = grey.planes[0];
+        trip one = round_trip(&grey, goal.layout, goal.target, goal.value);
+        trip three = round_trip(&colour, goal.layout, goal.target, goal.value);
+        assert_int_equal(three.report.info.version, goal.layout == SVDIMG_LAYOUT_WHOLE ? 1 : 2);
+        assert_int_equal(one.report.info.version, 1);
+        assert_true(image_is_grey_as_colour(&three.decoded));
+        if (goal.target == SVDIMG_TARGET_SIZE) {
+            assert_true(three.file.size <= goal.value);
+            assert_near(three.report.decoded.psnr, one.report.decoded.psnr, 0.3);
+        } else {
+            assert_true(three.file.size < 1.03 * one.file.size + 64);
+            assert_memory_equal(three.decoded.planes[0], one.decoded.planes[0], plane_bytes(&grey));
+            assert_near(three.report.truncation.relative, one.report.truncation.relative, 1e-12);
+        }
+        trip_free(&one);
+        trip_free(&three);
+        svdimg_image_free(&grey);
+    }
+}
+
+/* A tint of one level makes it a colour picture. */
+static void grey_is_kept_as_well_as_colour(void **state)
+{
+    (void)state;
+    svdimg_image grey = make_scene(WIDTH, HEIGHT, 1, 8, false, 1);
+    svdimg_image tinted = make_scene(WIDTH, HEIGHT, 1, 8, false, 1);
+    assert_ok(image_to_colour(context, &tinted));
+    ((uint8_t *)tinted.planes[2])[0] ^= 1;
+    svdimg_compressed *one = compressed(&grey), *three = compressed(&tinted);
+    assert_near(one->report.decoded.psnr, three->report.decoded.psnr, 0.3);
+    svdimg_compressed_free(one);
+    svdimg_compressed_free(three);
+    svdimg_image_free(&grey);
+    svdimg_image_free(&tinted);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quality_follows_the_range_in_use),
         cmocka_unit_test(flat_areas_do_not_set_the_range),
+        cmocka_unit_test(three_equal_channels_cost_as_one),
+        cmocka_unit_test(grey_is_kept_as_well_as_colour),
     };
     return RUN_TESTS(tests);
 }

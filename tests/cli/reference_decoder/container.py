@@ -7,9 +7,9 @@ from .fields import Reader, require
 from .single import combine, rounded
 
 KNOWN_TAGS = (b"HEAD", b"FACT", b"RESI", b"ALPH", b"DONE")
-COLOUR, DEEP, ROTATED = 1, 2, 8
+COLOUR, DEEP, ROTATED, GREY_AS_COLOUR = 1, 2, 8, 16
 
-Header = collections.namedtuple("Header", "width height depth side ranks offsets axes")
+Header = collections.namedtuple("Header", "width height depth side ranks offsets axes copies")
 
 # Samples are interleaved, and two or four channels end with alpha. Metadata is (kind, bytes) pairs.
 Decoded = collections.namedtuple("Decoded", "width height channels samples depth metadata")
@@ -25,7 +25,7 @@ def read_items(reader, read_key):
 
 def read_chunks(data):
     reader = Reader(data)
-    require(reader.take(5) == b"\x89SVZ\1", "this is not a container of version 1")
+    require(reader.take(5) in (b"\x89SVZ\1", b"\x89SVZ\2"), "this is no container of version 1 or 2")
     chunks = read_items(reader, lambda: reader.take(4))
     require(chunks[-1] == (b"DONE", zlib.crc32(data[:-4]).to_bytes(4, "little")),
             "the checksum is wrong")
@@ -36,7 +36,8 @@ def read_chunks(data):
 
 def read_header(reader):
     width, height, flags, side = map(reader.integer, (2, 2, 1, 1))
-    header = Header(width, height, 16 if flags & DEEP else 8, side, [], [], [])
+    header = Header(width, height, 16 if flags & DEEP else 8, side, [], [], [],
+                    3 if flags & GREY_AS_COLOUR else 1)
     for _ in range(3 if flags & COLOUR else 1):
         header.ranks.append(reader.varint())
         header.offsets.append(reader.integer(header.depth // 8))
@@ -74,6 +75,7 @@ def decode(data, rank=None):
     channels = to_channels(planes, header)
     if b"RESI" in chunks and complete:
         channels = exact.add_residual(chunks[b"RESI"], header, channels)
+    channels *= header.copies
     if b"ALPH" in chunks:
         channels.append(exact.read_alpha(chunks[b"ALPH"], header))
     samples = [sample for pixel in zip(*channels) for sample in pixel]

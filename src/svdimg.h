@@ -11,7 +11,8 @@
  * Threads. A context serves one call at a time. Calls on separate contexts may run at once, and may
  * share their inputs. No result depends on the number of threads.
  *
- * Figures. Samples count as 0 to 1 whatever their depth, and alpha is left out.
+ * Figures. Samples count as 0 to 1 whatever their depth, and alpha is left out. So are fully
+ * transparent pixels in the patch layout, which does not keep their colour.
  *
  * Not promised: the bytes that the encoder writes may differ between machines and versions. The
  * pixels that a given file decodes to never do. */
@@ -254,7 +255,8 @@ typedef struct {
 } svdimg_errors;
 
 /* The two must agree in size. Their depths may differ, and grey is compared with each channel of
- * colour. Unless NULL, *ssim gets the mean SSIM of the luma, in a Gaussian window of width 1.5. */
+ * colour. Pixels that are fully transparent in both are left out. Unless NULL, *ssim gets the mean
+ * SSIM of the luma, in a Gaussian window of width 1.5. */
 SVDIMG_CHECKED svdimg_status svdimg_compare(svdimg_context *context, const svdimg_image *a,
                                             const svdimg_image *b, svdimg_errors *errors,
                                             double *ssim);

@@ -1,7 +1,9 @@
 #include "base/context.h"
 #include "base/options.h"
+#include "base/sizes.h"
 #include "codec/axes.h"
 #include "codec/goal.h"
+#include "codec/hidden.h"
 #include "codec/outcome.h"
 #include "container/exact_planes.h"
 #include "container/stored_metadata.h"
@@ -12,6 +14,14 @@
 #include <math.h>
 
 static const double WORKING_BYTES_PER_SAMPLE = 2;
+
+/* The picture, any filled copy of it, and what either layout usually needs beside them. */
+static double working_bytes(const svdimg_image *image, bool filled)
+{
+    double pictures = (double)plane_bytes(image) * (image->channels + filled * plane_count(image));
+    return pictures +
+           WORKING_BYTES_PER_SAMPLE * (double)(image->width * image->height) * image->channels;
+}
 
 /* A hair under the target, so that it holds however a reader rounds. */
 static double error_limit_of(const encode_request *request)
@@ -47,8 +57,8 @@ static svdimg_compress_report report_on(const encode_request *request, const cod
 }
 
 /* The frame holds the file's layout, alpha and metadata, and the result names the target. */
-static svdimg_status encode(svdimg_context *context, svdimg_image picture, const container *frame,
-                            svdimg_compressed *result)
+static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool filled,
+                            const container *frame, svdimg_compressed *result)
 {
     const svdimg_image *image = &picture;
     encode_request request = {context, result->target, result->value, .picture.image = image,
@@ -56,16 +66,17 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, const
     request.grey_as_colour = image_is_grey_as_colour(image);
     if (request.grey_as_colour)
         picture.channels = 1;
-    request.samples = (double)(image->width * image->height) * image->channels;
+    TRY(find_range(context, image, &request.range));
+    if (!filled)
+        picture.alpha = NULL;
+    request.samples = (double)max_size(visible_pixels(image, image), 1) * image->channels;
     request.planes =
         (plane_source){plane_shape_of(image), SIMD_CALL(read_picture_row), &request.picture,
-                       sample_peak(image->depth),
-                       request.samples * (image->depth / 8.0 + WORKING_BYTES_PER_SAMPLE)};
+                       sample_peak(image->depth), working_bytes(image, filled)};
     TRY(context_admit(context, request.planes.held_bytes));
     double energies[SVDIMG_MAX_CHANNELS];
     TRY(image_distances(context, image, NULL, energies));
     request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
-    TRY(find_range(context, image, &request.range));
     request.error_limit = error_limit_of(&request);
     bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(result->target);
     if (!at_rank)
@@ -110,8 +121,14 @@ svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *
     container frame = {.header = {.layout = goal.layout},
                        .parts = {[PART_ALPHA] = reader_of(alpha.data, alpha.size),
                                  [PART_METADATA] = reader_of(metadata.data, metadata.size)}};
+    svdimg_image filled = {0};
+    bool fills = goal.layout == SVDIMG_LAYOUT_PATCH &&
+                 visible_pixels(image, image) < image->width * image->height;
+    if (status == SVDIMG_OK && fills)
+        status = fill_hidden(context, image, &filled);
     if (status == SVDIMG_OK)
-        status = encode(context, *image, &frame, made);
+        status = encode(context, fills ? filled : *image, fills, &frame, made);
+    svdimg_image_free(&filled);
     buffer_free(&metadata);
     buffer_free(&alpha);
     if (status == SVDIMG_OK)

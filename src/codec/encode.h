@@ -15,7 +15,8 @@ typedef struct {
     svdimg_context *context;
     svdimg_target target;
     double value;
-    picture_planes picture;
+    picture_planes
+        picture;         /* it has alpha only if hidden pixels were filled, and count for nothing */
     plane_source planes; /* of that picture */
     bool grey_as_colour; /* the picture is grey, and stands for three equal channels */
     sample_range range;

@@ -22,11 +22,12 @@ static void measure_row(void *argument, size_t y, float *const *planes)
     const svdimg_image *image = meter->picture->image;
     _Alignas(64) uint16_t decoded[RUN];
     _Alignas(64) float exact[RUN];
-    for (int c = 0; c < image->channels; c++)
-        for (size_t x = 0; x < image->width; x += RUN) {
-            size_t count = min_size(RUN, image->width - x);
-            const char *source =
-                (char *)plane_row(image, image->planes[c], y) + x * sample_bytes(image->depth);
+    size_t first = y * image->width, end = first + image->width;
+    for (size_t at = first, count; at < end; at += count) {
+        count = visible_run(image, image, &at, min_size(at + RUN, end));
+        for (int c = 0; c < image->channels; c++) {
+            size_t x = at - first;
+            const char *source = (char *)image->planes[c] + at * sample_bytes(image->depth);
             SIMD_CALL(planes_to_channel)(meter->picture, planes, x, count, c, decoded);
             meter->squares[c] += SIMD_CALL(squared_distance)(source, decoded, count, image->depth);
             if (!meter->unrounded)
@@ -35,6 +36,7 @@ static void measure_row(void *argument, size_t y, float *const *planes)
             SIMD_CALL(samples_to_floats)(source, count, image->depth, offset, exact);
             meter->unrounded[y] += SIMD_CALL(squared_difference)(exact, planes[c] + x, count);
         }
+    }
 }
 
 svdimg_status measure_error(const encode_request *request, plane_coder *coder, bool unrounded,
@@ -98,7 +100,7 @@ container contents_of(const encode_request *request, const coded_planes *coded)
     contents.header.version = contents.header.grey_as_colour ? 2 : 1;
     contents.header.patch_size = coded->kept.patch_size;
     memcpy(contents.header.ranks, coded->kept.ranks, sizeof coded->kept.ranks);
-    contents.header.lossless = coded->error.total == 0;
+    contents.header.lossless = coded->error.total == 0 && !request->picture.image->alpha;
     contents.parts[PART_FACTORS] = reader_of(coded->factors.data, coded->factors.size);
     contents.parts[PART_RESIDUAL] = reader_of(coded->residual.data, coded->residual.size);
     return contents;

@@ -8,7 +8,8 @@
 svdimg_errors errors_from_squares(const double *squared_errors, const double *energies,
                                   int channels, size_t pixels);
 
-/* Those squares for two pictures of one size or, where b is NULL, the energies of a. */
+/* Those squares for two pictures of one size or, where b is NULL, the energies of a. Pixels
+ * that both hide are left out. */
 svdimg_status image_distances(svdimg_context *context, const svdimg_image *a, const svdimg_image *b,
                               double squares[SVDIMG_MAX_CHANNELS]);
 

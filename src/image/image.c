@@ -121,6 +121,14 @@ svdimg_status image_to_colour(svdimg_context *context, svdimg_image *image)
     return SVDIMG_OK;
 }
 
+size_t visible_pixels(const svdimg_image *a, const svdimg_image *b)
+{
+    size_t total = 0;
+    for (size_t at = 0, count; (count = visible_run(a, b, &at, a->width * a->height)); at += count)
+        total += count;
+    return total;
+}
+
 bool image_is_opaque(const svdimg_image *image)
 {
     if (!image->alpha)

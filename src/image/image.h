@@ -30,6 +30,21 @@ static inline bool is_hidden(const svdimg_image *image, size_t index)
     return image->alpha && !sample_at(image->alpha, image->depth, index);
 }
 
+/* Moves *start past the pixels that both pictures hide, and returns the length of the run of other
+ * pixels there. It stops at `end`, so 0 means that none is left. */
+static inline size_t visible_run(const svdimg_image *a, const svdimg_image *b, size_t *start,
+                                 size_t end)
+{
+    if (!a->alpha || !b->alpha)
+        return end - *start;
+    while (*start < end && is_hidden(a, *start) && is_hidden(b, *start))
+        ++*start;
+    size_t stop = *start;
+    while (stop < end && !(is_hidden(a, stop) && is_hidden(b, stop)))
+        stop++;
+    return stop - *start;
+}
+
 /* Row y of one of the picture's planes, or of its alpha. */
 static inline void *plane_row(const svdimg_image *image, void *plane, size_t y)
 {
@@ -47,6 +62,9 @@ bool image_is_grey_as_colour(const svdimg_image *image);
 
 /* Gives a grey picture three equal channels. */
 svdimg_status image_to_colour(svdimg_context *context, svdimg_image *image);
+
+/* The pixels that are not hidden in both. */
+size_t visible_pixels(const svdimg_image *a, const svdimg_image *b);
 
 /* Whether there is no alpha, or none that hides anything. */
 bool image_is_opaque(const svdimg_image *image);

@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
+#include "image/image.h"
 
 #include <math.h>
 
@@ -35,6 +36,7 @@ svdimg_status image_ssim(svdimg_context *context, const svdimg_image *a, const s
     double total = 0;
     for (size_t i = 0; i < tiles; i++)
         total += job.sums[i];
-    *ssim = total / (double)(a->width * a->height);
+    size_t pixels = visible_pixels(a, b);
+    *ssim = pixels ? total / (double)pixels : 1;
     return SVDIMG_OK;
 }

@@ -5,7 +5,8 @@
 #include "base/simd.h"
 #include "svdimg.h"
 
-/* The mean over every pixel, with the pictures mirrored at their edges. */
+/* The mean over the pixels, with the pictures mirrored at their edges. Pixels that both hide are
+ * left out of the mean, and are black to their neighbours. */
 svdimg_status image_ssim(svdimg_context *context, const svdimg_image *a, const svdimg_image *b,
                          double *ssim);
 

@@ -18,7 +18,8 @@ SIMD_INLINE void blur_row(const svdimg_image *a, const svdimg_image *b, size_t y
 {
     for (ptrdiff_t i = 0; i < SSIM_TILE + 2 * SSIM_RADIUS; i++) {
         size_t index = y * a->width + mirrored((ptrdiff_t)left + i - SSIM_RADIUS, a->width);
-        double ours = brightness(a, index), theirs = brightness(b, index);
+        bool hidden = is_hidden(a, index) && is_hidden(b, index);
+        double ours = hidden ? 0 : brightness(a, index), theirs = hidden ? 0 : brightness(b, index);
         work->moments[0][i] = ours;
         work->moments[1][i] = theirs;
         work->moments[2][i] = ours * ours + theirs * theirs;
@@ -48,14 +49,18 @@ double SIMD_NAME(ssim_of_columns)(const svdimg_image *a, const svdimg_image *b, 
                 for (size_t x = 0; x < SSIM_TILE; x++)
                     local[m][x] +=
                         work->weights[i] * work->blurred_rows[(row + 1 + i) % SSIM_WINDOW][m][x];
+        double indices[SSIM_TILE];
         for (size_t x = 0; x < SSIM_TILE; x++) {
             double squares = local[0][x] * local[0][x] + local[1][x] * local[1][x];
             double cross = local[0][x] * local[1][x];
-            sums[x] += (2 * cross + MEAN_FLOOR) * (2 * (local[3][x] - cross) + VARIANCE_FLOOR) /
-                       ((squares + MEAN_FLOOR) * (local[2][x] - squares + VARIANCE_FLOOR));
+            indices[x] = (2 * cross + MEAN_FLOOR) * (2 * (local[3][x] - cross) + VARIANCE_FLOOR) /
+                         ((squares + MEAN_FLOOR) * (local[2][x] - squares + VARIANCE_FLOOR));
         }
+        size_t first = (row + 1 - SSIM_WINDOW) * a->width + left;
+        for (size_t x = 0; x < min_size(SSIM_TILE, a->width - left); x++)
+            sums[x] += is_hidden(a, first + x) && is_hidden(b, first + x) ? 0 : indices[x];
     }
-    for (size_t x = 0; x < min_size(SSIM_TILE, a->width - left); x++)
+    for (size_t x = 0; x < SSIM_TILE; x++)
         total += sums[x];
     return total;
 }

@@ -4,14 +4,14 @@
 #include "image/image.h"
 
 /* In plain loops, apart from the library's own measure. */
-static double frobenius_distance(const svdimg_image *a, const svdimg_image *b)
+static double frobenius_distance(const svdimg_image *a, const svdimg_image *b, bool visible_only)
 {
     double squares = 0;
     for (int c = 0; c < a->channels; c++)
         for (size_t i = 0; i < a->width * a->height; i++) {
             double difference =
                 sample_at(a->planes[c], a->depth, i) - sample_at(b->planes[c], b->depth, i);
-            squares += difference * difference;
+            squares += visible_only && is_hidden(a, i) ? 0 : difference * difference;
         }
     return sqrt(squares) / sample_peak(a->depth);
 }
@@ -30,14 +30,17 @@ trip round_trip(const svdimg_image *image, svdimg_layout layout, svdimg_target t
     if (done.decoded.alpha)
         assert_memory_equal(done.decoded.alpha, image->alpha,
                             image->width * image->height * sample_bytes(image->depth));
-    double distance = frobenius_distance(image, &done.decoded);
+    bool patches = done.report.info.layout == SVDIMG_LAYOUT_PATCH;
+    double distance = frobenius_distance(image, &done.decoded, patches);
     assert_near(done.report.decoded.frobenius, distance, 1e-12 * distance);
 
     svdimg_info info;
     assert_ok(svdimg_inspect(context, done.file.data, done.file.size, &info, NULL));
     assert_int_equal(info.bytes, done.report.info.bytes);
     assert_int_equal(info.rank, done.report.info.rank);
-    assert_int_equal(info.lossless, distance == 0);
+    assert_int_equal(info.lossless,
+                     distance == 0 &&
+                         !(patches && visible_pixels(image, image) < image->width * image->height));
     if (layout != SVDIMG_LAYOUT_AUTO)
         assert_int_equal(info.layout, layout);
     return done;

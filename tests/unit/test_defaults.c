@@ -117,6 +117,61 @@ static void grey_is_kept_as_well_as_colour(void **state)
     svdimg_image_free(&tinted);
 }
 
+/* A disc of the scene, with noise or black under the rest. */
+static svdimg_image make_cut_out(int depth, double radius, bool over_noise)
+{
+    svdimg_image image = make_scene(WIDTH, HEIGHT, 3, depth, true, 5);
+    uint64_t seed = 1;
+    for (size_t y = 0, at = 0; y < HEIGHT; y++)
+        for (size_t x = 0; x < WIDTH; x++, at++) {
+            bool seen = hypot(x - 70.0, y - 60.0) < radius;
+            sample_set(image.alpha, depth, at, seen ? 65535 : 0);
+            for (int c = 0; c < 3 && !seen; c++)
+                sample_set(image.planes[c], depth, at,
+                           over_noise ? random_bits(&seed) & 0xffff : 0);
+        }
+    return image;
+}
+
+static void hidden_pixels_cost_and_count_nothing(void **state)
+{
+    (void)state;
+    static const svdimg_target targets[] = {SVDIMG_TARGET_QUALITY, SVDIMG_TARGET_PSNR,
+                                            SVDIMG_TARGET_PSNR, SVDIMG_TARGET_ERROR,
+                                            SVDIMG_TARGET_SIZE};
+    static const double values[] = {75, 35, 130, 0.03, 1500};
+    for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
+        int depth = i % 3 ? 8 : 16;
+        double radius = i % 2 ? 0 : 40;
+        svdimg_image noisy = make_cut_out(depth, radius, true),
+                     black = make_cut_out(depth, radius, false);
+        trip one = round_trip(&noisy, SVDIMG_LAYOUT_PATCH, targets[i / 2], values[i / 2]);
+        trip other = round_trip(&black, SVDIMG_LAYOUT_PATCH, targets[i / 2], values[i / 2]);
+        assert_int_equal(one.file.size, other.file.size);
+        assert_memory_equal(one.file.data, other.file.data, one.file.size);
+        svdimg_errors errors;
+        double ssim, other_ssim;
+        assert_ok(svdimg_compare(context, &black, &one.decoded, &errors, &other_ssim));
+        assert_ok(svdimg_compare(context, &noisy, &one.decoded, &errors, &ssim));
+        assert_true(ssim == other_ssim && ssim > 0.7 && ssim <= 1);
+        assert_true(errors.psnr == one.report.decoded.psnr &&
+                    errors.relative == one.report.decoded.relative);
+        if (values[i / 2] == 35 && radius > 0) {
+            double samples = 3 * M_PI * radius * radius;
+            assert_near(10 * log10(samples / pow(errors.frobenius, 2)), 35.05, 0.1);
+            svdimg_image scene = make_scene(WIDTH, HEIGHT, 3, depth, false, 5);
+            trip all = round_trip(&scene, SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_PSNR, 35);
+            assert_true(one.report.info.factor_bytes < 0.5 * all.report.info.factor_bytes);
+            trip_free(&all);
+            svdimg_image_free(&scene);
+        }
+        trip_free(&one);
+        trip_free(&other);
+        svdimg_image_free(&noisy);
+        svdimg_image_free(&black);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +179,7 @@ int main(void)
         cmocka_unit_test(flat_areas_do_not_set_the_range),
         cmocka_unit_test(three_equal_channels_cost_as_one),
         cmocka_unit_test(grey_is_kept_as_well_as_colour),
+        cmocka_unit_test(hidden_pixels_cost_and_count_nothing),
     };
     return RUN_TESTS(tests);
 }

@@ -49,9 +49,14 @@ static bool compare(svdimg_context *context, const operand *a, const operand *b)
         return FAILED(b->input.path, "it is %zu x %zu, but %s is %zu x %zu; the sizes must agree",
                       second->width, second->height, input_name(a->input.path), first->width,
                       first->height);
+    /* The whole layout keeps what is under transparent pixels, so there they count. */
+    svdimg_image counted = *first;
+    if (a->stored.layout == SVDIMG_LAYOUT_WHOLE || b->stored.layout == SVDIMG_LAYOUT_WHOLE)
+        counted.alpha = NULL;
     svdimg_errors errors;
     double ssim;
-    if (!succeeded(context, b->input.path, svdimg_compare(context, first, second, &errors, &ssim)))
+    if (!succeeded(context, b->input.path,
+                   svdimg_compare(context, &counted, second, &errors, &ssim)))
         return false;
     progress_end();
     reporter out = report_begin(stdout);

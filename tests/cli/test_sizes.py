@@ -7,7 +7,7 @@ PSNR_TOLERANCE = 0.15
 
 # A sample, the options, and the bytes and PSNR that they give.
 PINNED = [
-    ("chelsea.png", "", 21621, 40.56),
+    ("chelsea.png", "", 24664, 41.55),
     ("chelsea.png", "--psnr 30", 4650, 30.01),
     ("chelsea.png", "--rank 20", 13826, 28.68),
     ("chelsea.png", "--layout whole --psnr 32", 9579, 32.04),

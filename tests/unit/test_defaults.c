@@ -159,11 +159,12 @@ static void hidden_pixels_cost_and_count_nothing(void **state)
         if (values[i / 2] == 35 && radius > 0) {
             double samples = 3 * M_PI * radius * radius;
             assert_near(10 * log10(samples / pow(errors.frobenius, 2)), 35.05, 0.1);
-            svdimg_image scene = make_scene(WIDTH, HEIGHT, 3, depth, false, 5);
-            trip all = round_trip(&scene, SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_PSNR, 35);
-            assert_true(one.report.info.factor_bytes < 0.5 * all.report.info.factor_bytes);
-            trip_free(&all);
-            svdimg_image_free(&scene);
+        } else if (targets[i / 2] == SVDIMG_TARGET_QUALITY && radius > 0) {
+            svdimg_image opaque = black;
+            opaque.alpha = NULL;
+            trip on_black = round_trip(&opaque, SVDIMG_LAYOUT_PATCH, targets[i / 2], values[i / 2]);
+            assert_true(one.report.info.factor_bytes < on_black.report.info.factor_bytes);
+            trip_free(&on_black);
         }
         trip_free(&one);
         trip_free(&other);

@@ -170,7 +170,7 @@ typedef struct {
     svdimg_metadata metadata;
 } svdimg_image;
 
-typedef enum { SVDIMG_PNG, SVDIMG_JPEG, SVDIMG_PNM } svdimg_format;
+typedef enum { SVDIMG_PNG, SVDIMG_JPEG, SVDIMG_PNM, SVDIMG_BMP } svdimg_format;
 
 /* Things that a call did and a user should hear of, as bits. */
 enum {

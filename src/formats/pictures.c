@@ -1,123 +1,112 @@
 /* Reading and writing a picture: the choice of format, and the steps that all formats share. */
-#include "formats/pictures.h"
-
-#include "base/context.h"
-#include "base/sizes.h"
-#include "formats/colour.h"
+#include "formats/common/strips.h"
 #include "formats/metadata/metadata.h"
-#include "image/image.h"
 
-#include <stdlib.h>
-
+/* A format with no reader is refused by name. */
 static const struct {
     const char *name;
     size_t offset;
     const char *signature;
     size_t size;
-} FOREIGN_FORMATS[] = {
-    {"HEIC", 4, LITERAL("ftyphei")},
-    {"HEIC", 4, LITERAL("ftyphev")},
-    {"HEIC", 4, LITERAL("ftypmif1")},
-    {"HEIC", 4, LITERAL("ftypmsf1")},
-    {"AVIF", 4, LITERAL("ftypavi")},
-    {"WebP", 8, LITERAL("WEBPVP8")},
-    {"GIF", 0, LITERAL("GIF87a")},
-    {"GIF", 0, LITERAL("GIF89a")},
-    {"TIFF", 0, LITERAL("II*\0")},
-    {"TIFF", 0, LITERAL("MM\0*")},
-    {"TIFF", 0, LITERAL("II+\0")},
-    {"TIFF", 0, LITERAL("MM\0+")},
-    {"JPEG XL", 0, LITERAL("\xff\x0a")},
-    {"JPEG XL", 0, LITERAL("\0\0\0\x0cJXL ")},
-    {"JPEG 2000", 0, LITERAL("\0\0\0\x0cjP  ")},
-    {"JPEG 2000", 0, LITERAL("\xff\x4f\xff\x51")},
-    {"Photoshop", 0, LITERAL("8BPS\0")},
+    picture_reader *read;
+} SIGNATURES[] = {
+    {"PNG", 0, LITERAL("\x89PNG"), png_read},
+    {"JPEG", 0, LITERAL("\xff\xd8"), jpeg_read},
+    {"PNM", 0, LITERAL("P"), pnm_read},
+    {"BMP", 0, LITERAL("BM"), bmp_read},
+    {"GIF", 0, LITERAL("GIF87a"), gif_read},
+    {"GIF", 0, LITERAL("GIF89a"), gif_read},
+    {"TIFF", 0, LITERAL("II*\0"), NULL},
+    {"TIFF", 0, LITERAL("MM\0*"), NULL},
+    {"TIFF", 0, LITERAL("II+\0"), NULL},
+    {"TIFF", 0, LITERAL("MM\0+"), NULL},
+    {"AVIF", 4, LITERAL("ftypavi"), NULL},
+    {"HEIC", 4, LITERAL("ftyphe"), NULL},
+    {"HEIC or AVIF", 4, LITERAL("ftypmif1"), NULL},
+    {"HEIC or AVIF", 4, LITERAL("ftypmsf1"), NULL},
+    {"WebP", 8, LITERAL("WEBPVP8"), NULL},
+    {"JPEG XL", 0, LITERAL("\xff\x0a"), NULL},
+    {"JPEG XL", 0, LITERAL("\0\0\0\x0cJXL "), NULL},
+    {"JPEG 2000", 0, LITERAL("\0\0\0\x0cjP  "), NULL},
+    {"JPEG 2000", 0, LITERAL("\xff\x4f\xff\x51"), NULL},
+    {"Photoshop", 0, LITERAL("8BPS\0"), NULL},
 };
 
-static const char *foreign_format(byte_reader file)
+static const struct {
+    picture_writer *write;
+    int most_bits;
+    bool holds_alpha;
+} WRITERS[] = {
+    [SVDIMG_PNG] = {png_write, 16, true},
+    [SVDIMG_JPEG] = {jpeg_write, 8, false},
+    [SVDIMG_PNM] = {pnm_write, 16, false},
+    [SVDIMG_BMP] = {bmp_write, 8, true},
+};
+
+static svdimg_status read_by_content(picture_job *job, byte_reader file)
 {
-    byte_reader start = reader_of(file.data, min_size(file.left, 32));
-    if (starts_with(start, LITERAL("BM")) && contains(start, LITERAL("\0\0\0")))
-        return "BMP";
-    /* AVIF may give HEIF's general brand first, and its own after it. */
-    if (contains(start, LITERAL("ftypmif1")) && contains(start, LITERAL("avif")))
-        return "AVIF";
-    for (size_t i = 0; i < COUNT_OF(FOREIGN_FORMATS); i++) {
-        byte_reader rest = start;
-        read_bytes(&rest, FOREIGN_FORMATS[i].offset);
-        if (starts_with(rest, FOREIGN_FORMATS[i].signature, FOREIGN_FORMATS[i].size))
-            return FOREIGN_FORMATS[i].name;
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
+        if (!starts_with(reader_at(file, SIGNATURES[i].offset), SIGNATURES[i].signature,
+                         SIGNATURES[i].size))
+            continue;
+        if (!SIGNATURES[i].read)
+            return FAIL(job->context, SVDIMG_UNSUPPORTED,
+                        "%s pictures are not read; " CONVERSION_HINT, SIGNATURES[i].name);
+        svdimg_status status = SIGNATURES[i].read(job, file);
+        if (status != SVDIMG_UNRECOGNISED)
+            return status;
     }
-    return NULL;
+    return FAIL(job->context, SVDIMG_UNRECOGNISED,
+                file.left ? "not a PNG, JPEG, PGM, PPM, BMP or GIF picture" : "the file is empty");
 }
 
-static svdimg_status read_by_content(svdimg_context *context, byte_reader file, svdimg_image *image,
-                                     unsigned *notices)
+static svdimg_status read_picture(picture_job *job, byte_reader file)
 {
-    if (file.left == 0)
-        return FAIL(context, SVDIMG_UNRECOGNISED, "the file is empty");
-    if (starts_with(file, LITERAL("\x89PNG")))
-        return png_read(context, file, image, notices);
-    if (starts_with(file, LITERAL("\xff\xd8")))
-        return jpeg_read(context, file, image, notices);
-    svdimg_status status = pnm_read(context, file, image, notices);
-    if (status != SVDIMG_UNRECOGNISED)
-        return status;
-    const char *name = foreign_format(file);
-    if (name)
-        return FAIL(context, SVDIMG_UNSUPPORTED, "%s pictures are not read; " CONVERSION_HINT,
-                    name);
-    return FAIL(context, SVDIMG_UNRECOGNISED, "not a PNG, JPEG, PGM or PPM picture");
-}
-
-static void drop_what_does_not_apply(svdimg_image *image, unsigned *notices)
-{
-    if (image_is_opaque(image)) {
-        release(image->alpha);
-        image->alpha = NULL;
+    TRY(read_by_content(job, file));
+    if (image_is_opaque(&job->image)) {
+        release(job->image.alpha);
+        job->image.alpha = NULL;
     }
-    if (!fitting_profile(image, notices))
-        metadata_remove(&image->metadata, SVDIMG_META_ICC);
-    metadata_forget_extra_pictures(&image->metadata);
+    settle_profile(job);
+    TRY(job->metadata_status);
+    return turn_upright(job);
 }
 
 svdimg_status svdimg_read_image(svdimg_context *context, const void *data, size_t size,
                                 svdimg_image *image, unsigned *notices)
 {
     CALL(context);
-    *image = (svdimg_image){0};
-    unsigned noticed = 0;
-    svdimg_status status = read_by_content(context, reader_of(data, size), image, &noticed);
-    if (status == SVDIMG_OK) {
-        drop_what_does_not_apply(image, &noticed);
-        byte_buffer profile = {0};
-        profile_from_exif(image, &profile, &noticed);
-        status = keep_buffer(context, &image->metadata, SVDIMG_META_ICC, &profile, &noticed);
-    }
-    if (status == SVDIMG_OK)
-        status = turn_upright(context, image);
+    picture_job job = {.context = context};
+    svdimg_status status = read_picture(&job, reader_of(data, size));
     if (status != SVDIMG_OK)
-        svdimg_image_free(image);
+        svdimg_image_free(&job.image);
     else if (notices)
-        *notices |= noticed;
+        *notices |= job.notices;
+    *image = job.image;
     return status;
 }
 
-static svdimg_status write_as(svdimg_context *context, const svdimg_image *image,
-                              svdimg_format format, int quality, byte_buffer *file,
-                              unsigned *notices)
+/* `reduced` gets new planes only if the format can't hold the samples as they are. */
+static svdimg_status write_picture(picture_job *job, const svdimg_image *image,
+                                   svdimg_format format, svdimg_image *reduced, byte_buffer *file)
 {
-    if (image->alpha && format != SVDIMG_PNG)
-        *notices |= SVDIMG_NOTICE_FLATTENED;
-    switch (format) {
-    case SVDIMG_PNG:
-        return png_write(context, image, file, notices);
-    case SVDIMG_JPEG:
-        return jpeg_write(context, image, quality, file, notices);
-    case SVDIMG_PNM:
-        return pnm_write(context, image, file, notices);
-    }
-    return FAIL(context, SVDIMG_BAD_ARGUMENT, "the format is not PNG, JPEG or PNM");
+    bool transparent = !image_is_opaque(image), alpha = transparent && WRITERS[format].holds_alpha;
+    int depth = image->depth > WRITERS[format].most_bits ? 8 : image->depth;
+    job->notices |= transparent != alpha ? SVDIMG_NOTICE_FLATTENED : 0;
+    job->notices |= depth != image->depth ? SVDIMG_NOTICE_DEPTH_REDUCED : 0;
+    if (job->notices)
+        TRY(reduce_samples(job->context, image, depth, alpha, reduced));
+    job->image = job->notices ? *reduced : *image;
+    job->image.alpha = alpha ? job->image.alpha : NULL;
+    job->image.metadata = (svdimg_metadata){0};
+    for (size_t i = 0; i < image->metadata.count; i++)
+        keep_item(job, image->metadata.items[i].kind,
+                  reader_of_bytes(&image->metadata.items[i].bytes));
+    if (item_of(image, SVDIMG_META_EXTENDED_XMP).left && !item_of(image, SVDIMG_META_XMP).left)
+        drop_metadata(job);
+    settle_profile(job);
+    TRY(WRITERS[format].write(job, file));
+    return job->metadata_status;
 }
 
 svdimg_status svdimg_write_image(svdimg_context *context, const svdimg_image *image,
@@ -127,18 +116,18 @@ svdimg_status svdimg_write_image(svdimg_context *context, const svdimg_image *im
     CALL(context);
     *file = (svdimg_bytes){0};
     TRY(image_check(context, image));
-    svdimg_image shown = *image;
-    if (image_is_opaque(image))
-        shown.alpha = NULL;
+    if ((size_t)format >= COUNT_OF(WRITERS))
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "the format is none of svdimg_format");
+    picture_job job = {.context = context, .quality = quality};
+    svdimg_image reduced = {0};
     byte_buffer bytes = {0};
-    unsigned noticed = 0;
-    svdimg_status status = write_as(context, &shown, format, quality, &bytes, &noticed);
-    if (status != SVDIMG_OK) {
-        buffer_free(&bytes);
-        return status;
-    }
-    TRY(buffer_finish(context, &bytes, file));
-    if (notices)
-        *notices |= noticed;
-    return SVDIMG_OK;
+    svdimg_status status = write_picture(&job, image, format, &reduced, &bytes);
+    if (status == SVDIMG_OK)
+        status = buffer_finish(context, &bytes, file);
+    if (status == SVDIMG_OK && notices)
+        *notices |= job.notices;
+    buffer_free(&bytes);
+    svdimg_image_free(&reduced);
+    svdimg_metadata_free(&job.image.metadata);
+    return status;
 }

@@ -6,7 +6,7 @@
 
 #include <libdeflate.h>
 
-static void append_deflated(byte_reader rows, byte_buffer *file)
+static void append_zlib(byte_reader rows, byte_buffer *file)
 {
     struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(0);
     size_t begun = png_begin_chunk(file, "IDAT"), size = 2 * rows.left + 64;
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     byte_reader rest = input;
     for (png_chunk chunk; png_next_chunk(&input, &chunk); rest = input)
         if (strcmp(chunk.type, "rows") == 0)
-            append_deflated(chunk.body, &file);
+            append_zlib(chunk.body, &file);
         else
             png_append_chunk(&file, chunk.type, chunk.body.data, chunk.body.left);
     buffer_append(&file, rest.data, rest.left);

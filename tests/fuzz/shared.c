@@ -49,7 +49,8 @@ static void write_and_read(svdimg_context *context, const svdimg_image *image, s
     REQUIRE(status == SVDIMG_OK || status == SVDIMG_OVER_LIMIT);
     if (status == SVDIMG_OK) {
         REQUIRE(copy.width == image->width && copy.height == image->height);
-        REQUIRE(copy.channels == image->channels);
+        REQUIRE(copy.channels == image->channels ||
+                format == SVDIMG_BMP); /* which stores no grey */
         if (format == SVDIMG_PNG)
             require_same_pixels(image, &copy);
     }
@@ -71,6 +72,7 @@ void fuzz_picture(const uint8_t *data, size_t size)
         write_and_read(context, &image, SVDIMG_PNG);
         write_and_read(context, &image, SVDIMG_JPEG);
         write_and_read(context, &image, SVDIMG_PNM);
+        write_and_read(context, &image, SVDIMG_BMP);
     }
     svdimg_image_free(&image);
     svdimg_context_free(context);

@@ -97,7 +97,7 @@ void add_segment(byte_buffer *jpeg, int marker, const void *name, size_t name_si
     insert_bytes(jpeg, 2, start, sizeof start);
 }
 
-void append_deflated(byte_buffer *out, const void *data, size_t size)
+void append_zlib(byte_buffer *out, const void *data, size_t size)
 {
     struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(1);
     size_t room = libdeflate_zlib_compress_bound(deflater, size);

@@ -5,7 +5,7 @@
 #include "support.h"
 
 #include "base/sizes.h"
-#include "formats/bytes.h"
+#include "formats/common/bytes.h"
 #include "image/image.h"
 
 /* Each of these fails the test unless it succeeds with exactly those notices. */
@@ -30,7 +30,7 @@ void add_chunk(byte_buffer *png, const char *type, const void *body, size_t size
 void add_segment(byte_buffer *jpeg, int marker, const void *name, size_t name_size,
                  const void *body, size_t size);
 
-void append_deflated(byte_buffer *out, const void *data, size_t size);
+void append_zlib(byte_buffer *out, const void *data, size_t size);
 
 /* With an orientation, dimensions of 40 x 30, a latitude, and last a thumbnail that holds "tiny".
  */

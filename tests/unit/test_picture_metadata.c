@@ -58,13 +58,13 @@ static void png_texts_are_read_in_every_form(void **state)
     (void)state;
     byte_buffer file = plain_file(SVDIMG_PNG, 3), exif = make_exif(false, 1, false);
     byte_buffer title = bytes_of(LITERAL("Title\0\1\0en\0Titel\0"));
-    append_deflated(&title, LITERAL("Sea"));
+    append_zlib(&title, LITERAL("Sea"));
     add_chunk(&file, "iTXt", title.data, title.size);
     byte_buffer hex = {0}, raw = bytes_of(LITERAL("Raw profile type APP1\0\0"));
     buffer_printf(&hex, "\nAPP1\n%8zu\n457869660000", exif.size + 6);
     for (size_t i = 0; i < exif.size; i++)
         buffer_printf(&hex, i % 36 ? "%02x" : "\n%02X", exif.data[i]);
-    append_deflated(&raw, hex.data, hex.size);
+    append_zlib(&raw, hex.data, hex.size);
     add_chunk(&file, "zTXt", raw.data, raw.size);
     add_chunk(&file, "tEXt", LITERAL("Raw profile type iptc\0\niptc\n 5\n1c02050000\n"));
     svdimg_image image = read_and_free(&file, 0);

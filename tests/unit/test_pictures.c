@@ -85,10 +85,8 @@ static void other_formats_are_named_with_a_way_to_convert(void **state)
     assert_not_read(LITERAL("\0\0\0\30ftypavif\0\0\0\0mif1"), SVDIMG_UNSUPPORTED, "AVIF");
     assert_not_read(LITERAL("\0\0\0\30ftypmif1\0\0\0\0avif"), SVDIMG_UNSUPPORTED, "AVIF");
     assert_not_read(LITERAL("RIFF\0\0\0\0WEBPVP8L"), SVDIMG_UNSUPPORTED, "WebP");
-    assert_not_read(LITERAL("GIF89a"), SVDIMG_UNSUPPORTED, "GIF");
     assert_not_read(LITERAL("MM\0*"), SVDIMG_UNSUPPORTED, "TIFF");
     assert_not_read(LITERAL("\xff\x0a"), SVDIMG_UNSUPPORTED, "JPEG XL");
-    assert_not_read(LITERAL("BM6\1\0\0\0\0\0\0"), SVDIMG_UNSUPPORTED, "BMP");
     assert_non_null(strstr(svdimg_message(context), "png:- | svdimg compress -"));
     assert_not_read(LITERAL("BMI,age\n22,40\n"), SVDIMG_UNRECOGNISED, "not a PNG");
     assert_not_read(NULL, 0, SVDIMG_UNRECOGNISED, "empty");
@@ -107,7 +105,7 @@ static void requests_past_a_limit_are_refused(void **state)
                    "format");
     svdimg_image_free(&wide);
     svdimg_context *small = svdimg_context_create(&(svdimg_settings){.max_memory = 1000});
-    for (svdimg_format format = SVDIMG_PNG; format <= SVDIMG_PNM; format++) {
+    for (svdimg_format format = SVDIMG_PNG; format <= SVDIMG_BMP; format++) {
         byte_buffer file = plain_file(format, 3);
         assert_int_equal(svdimg_read_image(small, file.data, file.size, &image, NULL),
                          SVDIMG_OVER_LIMIT);
@@ -162,7 +160,7 @@ static void a_failed_allocation_loses_nothing_in_silence(void **state)
     (void)state;
     svdimg_image scene = scene_with_metadata(20, 70);
     for (int profiled = 0; profiled < 2; profiled++) {
-        for (svdimg_format format = SVDIMG_PNG; format <= SVDIMG_PNM; format++) {
+        for (svdimg_format format = SVDIMG_PNG; format <= SVDIMG_BMP; format++) {
             trip job = {&scene, format, .same = true};
             assert_ok(write_and_read(context, &job));
             assert_survives_failed_allocations(write_and_read, &job);
@@ -190,10 +188,10 @@ static void calls_run_side_by_side_and_threads_change_no_byte(void **state)
 {
     (void)state;
     svdimg_image scene = scene_with_metadata(300, 900);
-    trip jobs[6];
+    trip jobs[8];
     pthread_t threads[COUNT_OF(jobs)];
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
-        jobs[i] = (trip){&scene, i % 3, .same = true};
+        jobs[i] = (trip){&scene, i % 4, .same = true};
         assert_ok(write_and_read(context, &jobs[i]));
     }
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
@@ -206,6 +204,29 @@ static void calls_run_side_by_side_and_threads_change_no_byte(void **state)
     svdimg_image_free(&scene);
 }
 
+static void the_stated_need_of_memory_is_enough(void **state)
+{
+    (void)state;
+    svdimg_image scene = make_scene(1100, 900, 3, 8, true, 1), image;
+    attach_item(&scene, SVDIMG_META_EXIF, make_exif(false, 6, false));
+    for (svdimg_format format = SVDIMG_PNG; format <= SVDIMG_BMP; format++) {
+        svdimg_bytes file;
+        assert_ok(svdimg_write_image(context, &scene, format, 90, &file, NULL));
+        svdimg_settings settings = {.max_memory = 1000000, .threads = 2};
+        for (int attempt = 0; attempt < 2; attempt++) {
+            svdimg_context *own = svdimg_context_create(&settings);
+            assert_int_equal(svdimg_read_image(own, file.data, file.size, &image, NULL),
+                             attempt ? SVDIMG_OK : SVDIMG_OVER_LIMIT);
+            if (attempt == 0)
+                settings.max_memory = 1e6 * strtod(strpbrk(svdimg_message(own), "123456789"), NULL);
+            svdimg_context_free(own);
+        }
+        svdimg_image_free(&image);
+        svdimg_bytes_free(&file);
+    }
+    svdimg_image_free(&scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +235,7 @@ int main(void)
         cmocka_unit_test(alpha_is_composited_on_white_where_it_has_no_place),
         cmocka_unit_test(other_formats_are_named_with_a_way_to_convert),
         cmocka_unit_test(requests_past_a_limit_are_refused),
+        cmocka_unit_test(the_stated_need_of_memory_is_enough),
         cmocka_unit_test(a_failed_allocation_loses_nothing_in_silence),
         cmocka_unit_test(calls_run_side_by_side_and_threads_change_no_byte),
     };

@@ -9,7 +9,7 @@ static byte_buffer png_of_rows(png_header header, byte_buffer rows)
     byte_buffer file = {0};
     png_append_header(&file, header);
     size_t begun = png_begin_chunk(&file, "IDAT");
-    append_deflated(&file, rows.data, rows.size);
+    append_zlib(&file, rows.data, rows.size);
     png_end_chunk(&file, begun);
     png_append_chunk(&file, "IEND", NULL, 0);
     buffer_free(&rows);
@@ -207,8 +207,8 @@ static byte_buffer with_chunk(const char *type, const void *body, size_t size)
 static void faults_are_named(void **state)
 {
     (void)state;
-    refuse(one_row(3, 8, 0, LITERAL("\0xy")), SVDIMG_DAMAGED, "rows are missing");
-    refuse(one_row(2, 8, 0, LITERAL("\5xy")), SVDIMG_DAMAGED, "unknown filter");
+    refuse(one_row(3, 8, 0, LITERAL("\0xy")), SVDIMG_DAMAGED, "not enough pixels");
+    refuse(one_row(2, 8, 0, LITERAL("\5xy")), SVDIMG_DAMAGED, "invalid filter");
     refuse(one_row(2, 8, 3, LITERAL("\0xy")), SVDIMG_DAMAGED, "palette is missing");
     refuse(one_row(2, 4, 2, LITERAL("\0xyz")), SVDIMG_DAMAGED, "header");
     refuse(with_chunk("acTL", LITERAL("\0\0\0\2\0\0\0\0")), SVDIMG_UNSUPPORTED, "animated");
@@ -265,19 +265,6 @@ static void a_second_picture_is_noticed(void **state)
     buffer_free(&page);
 }
 
-static void giving_back_a_large_pictures_rows_loses_none(void **state)
-{
-    (void)state;
-    svdimg_image large;
-    assert_ok(svdimg_image_create(context, 4099, 4200, 1, 8, false, &large));
-    for (size_t y = 0; y < large.height; y++)
-        memset(plane_row(&large, large.planes[0], y), (int)(1 + y % 251), large.width);
-    byte_buffer file = write_picture(&large, SVDIMG_PNG, 0);
-    assert_reads_as(&file, &large, 0);
-    buffer_free(&file);
-    svdimg_image_free(&large);
-}
-
 static void bombs_are_refused(void **state)
 {
     (void)state;
@@ -288,7 +275,7 @@ static void bombs_are_refused(void **state)
     uint8_t *zeros = calloc(METADATA_MAX_BYTES + 1, 1);
     refuse(one_row(2, 8, 0, zeros, 1 << 20), SVDIMG_DAMAGED, "don't decompress");
     byte_buffer text = bytes_of(LITERAL("Title\0\0"));
-    append_deflated(&text, zeros, METADATA_MAX_BYTES + 1);
+    append_zlib(&text, zeros, METADATA_MAX_BYTES + 1);
     refuse(with_chunk("zTXt", text.data, text.size), SVDIMG_OVER_LIMIT, "64 MiB");
     buffer_free(&text);
     free(zeros);
@@ -305,7 +292,6 @@ int main(void)
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(harmless_quirks_pass),
         cmocka_unit_test(a_second_picture_is_noticed),
-        cmocka_unit_test(giving_back_a_large_pictures_rows_loses_none),
         cmocka_unit_test(bombs_are_refused),
     };
     return RUN_TESTS(tests);

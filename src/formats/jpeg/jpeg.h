@@ -2,7 +2,7 @@
 #ifndef SVDIMG_FORMATS_JPEG_JPEG_H
 #define SVDIMG_FORMATS_JPEG_JPEG_H
 
-#include "formats/pictures.h"
+#include "formats/common/job.h"
 
 #include <setjmp.h>
 #include <stdio.h> /* jpeglib.h needs it */
@@ -35,8 +35,6 @@ static inline struct jpeg_error_mgr *jpeg_set_trap(jpeg_trap *trap)
     return &trap->manager;
 }
 
-#define INCHES_PER_METRE (1 / 0.0254)
-
 enum { MARKER_FRAME = 0xc0, MARKER_SCAN = 0xda };
 enum { MARKER_APP1 = JPEG_APP0 + 1, MARKER_APP2, MARKER_APP13 = JPEG_APP0 + 13, MARKER_ADOBE };
 
@@ -45,7 +43,7 @@ typedef struct {
     byte_reader body;
 } jpeg_segment;
 
-/* False at the end of the picture, and `rest` is then what follows. Start past the opening marker.
+/* False at the end of the picture, and `rest` is then what follows.
  */
 bool jpeg_next_segment(byte_reader *rest, jpeg_segment *segment);
 
@@ -53,11 +51,9 @@ bool jpeg_next_segment(byte_reader *rest, jpeg_segment *segment);
  * Gives the file's size where there is none. */
 size_t jpeg_samsung_trailer_start(byte_reader file);
 
-/* `segments` is the file past its opening marker. */
-svdimg_status jpeg_read_metadata(svdimg_context *context, byte_reader segments,
-                                 svdimg_metadata *metadata, unsigned *notices);
+void jpeg_read_metadata(picture_job *job, byte_reader segments);
 
 /* Appends the JFIF segment and all that follow it, up to the tables. */
-void jpeg_write_metadata(const svdimg_image *image, byte_buffer *file, unsigned *notices);
+void jpeg_write_metadata(picture_job *job, byte_buffer *file);
 
 #endif

@@ -1,12 +1,11 @@
 /* Between metadata items and a JPEG's segments, each of which holds under 64 KiB. */
 #include "formats/jpeg/jpeg.h"
 
-#include "base/context.h"
-#include "base/sizes.h"
-#include "formats/colour.h"
 #include "formats/metadata/metadata.h"
 
 #include <lcms2_plugin.h>
+
+#define INCHES_PER_METRE (1 / 0.0254)
 
 enum { MAX_BODY = 65533, MAX_PROFILE_PARTS = 255 };
 
@@ -24,11 +23,11 @@ static const segment_kind EXTENSION = {MARKER_APP1,
                                        LITERAL("http://ns.adobe.com/xmp/extension/\0")};
 static const segment_kind PROFILE = {MARKER_APP2, LITERAL("ICC_PROFILE\0")};
 static const segment_kind RESOURCES = {MARKER_APP13, LITERAL("Photoshop 3.0\0")};
-static const segment_kind ADOBE = {MARKER_ADOBE, LITERAL("Adobe")};
 static const segment_kind COMMENT = {JPEG_COM, LITERAL("")};
 
-/* These describe pictures that follow the main one, and go with them. */
-static const segment_kind OF_EXTRA_PICTURES[] = {
+/* The first says how the pixels are coded. The others describe pictures behind the main one. */
+static const segment_kind DISPENSABLE[] = {
+    {MARKER_ADOBE, LITERAL("Adobe")},
     {MARKER_APP2, LITERAL("MPF\0")},
     {MARKER_APP2, LITERAL("urn:iso:std:iso:ts:21496")},
     {MARKER_APP2, LITERAL("AROT\0")},
@@ -45,110 +44,95 @@ static bool take(jpeg_segment *segment, segment_kind kind)
 
 typedef struct {
     byte_buffer exif, resources;
-    bool exif_ended;
+    bool has_extension;
     byte_reader profile[MAX_PROFILE_PARTS + 1]; /* by the number of each part */
 } joined_items;
 
-static svdimg_status read_segment(svdimg_context *context, jpeg_segment segment,
-                                  joined_items *joined, svdimg_metadata *metadata,
-                                  unsigned *notices)
+/* JFIF counts dots to the inch or the centimetre, or gives only the shape of a pixel. */
+static void read_jfif(picture_job *job, byte_reader body)
 {
-    if (take(&segment, XMP))
-        return keep_item(context, metadata, SVDIMG_META_XMP, segment.body, notices);
-    if (take(&segment, COMMENT))
-        return keep_text(context, metadata, reader_of(LITERAL(COMMENT_KEYWORD)), segment.body);
-    bool placed = true;
-    if (take(&segment, (segment_kind){EXIF.marker, EXIF.name, EXIF.size - 1})) {
+    uint64_t unit = read_big_endian(&body, 3) & 0xff; /* after the version */
+    double scale = unit == 1 ? INCHES_PER_METRE : unit == 2 ? 100 : 1;
+    double across = (double)read_big_endian(&body, 2), down = (double)read_big_endian(&body, 2);
+    if (!item_of(&job->image, SVDIMG_META_DENSITY).left)
+        keep_density(job, across * scale, down * scale, scale > 1);
+    if (has_content(reader_at(body, 2))) /* a thumbnail */
+        drop_metadata(job);
+}
+
+static void read_segment(picture_job *job, jpeg_segment segment, joined_items *joined)
+{
+    if (take(&segment, JFIF)) {
+        read_jfif(job, segment.body);
+    } else if (take(&segment, XMP)) {
+        keep_item(job, SVDIMG_META_XMP, segment.body);
+    } else if (take(&segment, EXTENSION)) {
+        joined->has_extension = true;
+    } else if (take(&segment, COMMENT)) {
+        keep_text(job, reader_of(LITERAL(COMMENT_KEYWORD)), segment.body);
+    } else if (take(&segment, (segment_kind){EXIF.marker, EXIF.name, EXIF.size - 1})) {
         read_bytes(&segment.body, 1); /* a pad byte, which need not be zero */
         /* A further segment goes on from the last, unless it starts a block of its own. */
-        joined->exif_ended |= joined->exif.size && exif_has_header(segment.body);
-        placed = !joined->exif_ended;
-        buffer_append(&joined->exif, segment.body.data, placed ? segment.body.left : 0);
+        if (exif_has_header(segment.body))
+            keep_buffer(job, SVDIMG_META_EXIF, &joined->exif);
+        buffer_append(&joined->exif, segment.body.data, segment.body.left);
     } else if (take(&segment, RESOURCES)) {
         buffer_append(&joined->resources, segment.body.data, segment.body.left);
     } else if (take(&segment, PROFILE)) {
         byte_reader *part = &joined->profile[read_big_endian(&segment.body, 2) >> 8];
         if (!part->left)
             *part = segment.body;
-    } else if (take(&segment, JFIF)) {
-        read_bytes(&segment.body, 9);
-        placed = !has_content(segment.body); /* a thumbnail */
     } else if (segment.marker >= JPEG_APP0) {
-        placed = take(&segment, EXTENSION) || take(&segment, ADOBE) || !has_content(segment.body);
-        for (size_t i = 0; i < COUNT_OF(OF_EXTRA_PICTURES); i++)
-            placed |= take(&segment, OF_EXTRA_PICTURES[i]);
+        for (size_t i = 0; i < COUNT_OF(DISPENSABLE); i++)
+            if (take(&segment, DISPENSABLE[i]))
+                return;
+        if (has_content(segment.body))
+            drop_metadata(job);
     }
-    if (!placed)
-        *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
-    return SVDIMG_OK;
 }
 
-/* Each part has the digest, the size of the whole, its own offset, and its bytes. Returns false,
- * and leaves `out` empty, if they don't add up. */
-static bool join_extension(byte_reader segments, const uint8_t *digest, byte_buffer *out)
+/* Each part has the digest, the size of the whole, its own offset, and its bytes. */
+static void read_extension(picture_job *job, byte_reader segments)
 {
+    const uint8_t *digest = xmp_extension_digest(item_of(&job->image, SVDIMG_META_XMP));
+    byte_buffer whole = {0};
     size_t present = segments.left, filled = 0;
-    bool mentioned = false;
-    for (jpeg_segment part; jpeg_next_segment(&segments, &part);) {
-        if (!take(&part, EXTENSION))
-            continue;
-        mentioned = true;
-        if (!digest || !skip_prefix(&part.body, digest, XMP_DIGEST_DIGITS))
+    for (jpeg_segment part; digest && jpeg_next_segment(&segments, &part);) {
+        if (!take(&part, EXTENSION) || !skip_prefix(&part.body, digest, XMP_DIGEST_DIGITS))
             continue;
         size_t size = read_big_endian(&part.body, 4), offset = read_big_endian(&part.body, 4);
-        if (!out->size && size <= present && buffer_extend(out, size))
-            memset(out->data, ' ', size);
-        if (!out->data || offset + part.body.left > out->size)
+        if (!whole.size && size <= present && buffer_extend(&whole, size))
+            memset(whole.data, ' ', size);
+        if (!whole.data || offset + part.body.left > whole.size)
             continue;
-        memcpy(out->data + offset, part.body.data, part.body.left);
+        memcpy(whole.data + offset, part.body.data, part.body.left);
         filled += part.body.left;
     }
-    if (filled < out->size)
-        out->size = 0;
-    return out->size || !mentioned;
+    if (filled == 0 || filled < whole.size) {
+        whole.size = 0;
+        drop_metadata(job);
+    }
+    keep_buffer(job, SVDIMG_META_EXTENDED_XMP, &whole);
 }
 
-static svdimg_status read_extension(svdimg_context *context, byte_reader segments,
-                                    svdimg_metadata *metadata, unsigned *notices)
-{
-    const svdimg_bytes *found = svdimg_metadata_find(metadata, SVDIMG_META_XMP);
-    svdimg_bytes xmp = found ? *found : (svdimg_bytes){0};
-    byte_buffer extension = {0};
-    if (!join_extension(segments, xmp_extension_digest(&xmp), &extension))
-        *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
-    if (!extension.size)
-        xmp_forget_extension(&xmp);
-    return keep_buffer(context, metadata, SVDIMG_META_EXTENDED_XMP, &extension, notices);
-}
-
-static svdimg_status read_segments(svdimg_context *context, byte_reader segments,
-                                   joined_items *joined, svdimg_metadata *metadata,
-                                   unsigned *notices)
-{
-    byte_reader rest = segments;
-    for (jpeg_segment segment; jpeg_next_segment(&rest, &segment);)
-        TRY(read_segment(context, segment, joined, metadata, notices));
-    if (has_content(rest))
-        *notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
-    /* A missing part shows later, as a profile shorter than its header says. */
-    byte_buffer profile = {0};
-    for (size_t i = 0; i < COUNT_OF(joined->profile); i++)
-        if (joined->profile[i].left)
-            buffer_append(&profile, joined->profile[i].data, joined->profile[i].left);
-    TRY(keep_buffer(context, metadata, SVDIMG_META_ICC, &profile, notices));
-    TRY(keep_buffer(context, metadata, SVDIMG_META_EXIF, &joined->exif, notices));
-    TRY(keep_buffer(context, metadata, SVDIMG_META_IPTC, &joined->resources, notices));
-    return read_extension(context, segments, metadata, notices);
-}
-
-svdimg_status jpeg_read_metadata(svdimg_context *context, byte_reader segments,
-                                 svdimg_metadata *metadata, unsigned *notices)
+void jpeg_read_metadata(picture_job *job, byte_reader segments)
 {
     joined_items joined = {0};
-    svdimg_status status = read_segments(context, segments, &joined, metadata, notices);
-    buffer_free(&joined.exif);
-    buffer_free(&joined.resources);
-    return status;
+    byte_reader rest = segments;
+    for (jpeg_segment segment; jpeg_next_segment(&rest, &segment);)
+        read_segment(job, segment, &joined);
+    drop_trailer(job, rest);
+    /* A missing part shows later, as a profile shorter than its header says. */
+    byte_buffer profile = {0};
+    for (size_t i = 0; i < COUNT_OF(joined.profile); i++)
+        buffer_append(&profile, joined.profile[i].data, joined.profile[i].left);
+    keep_buffer(job, SVDIMG_META_ICC, &profile);
+    keep_buffer(job, SVDIMG_META_EXIF, &joined.exif);
+    keep_buffer(job, SVDIMG_META_IPTC, &joined.resources);
+    if (joined.has_extension)
+        read_extension(job, segments);
+    if (!item_of(&job->image, SVDIMG_META_EXTENDED_XMP).left)
+        xmp_forget_extension(item_of(&job->image, SVDIMG_META_XMP));
 }
 
 /* ---- Writing ---- */
@@ -168,14 +152,6 @@ static void write_parts(byte_buffer *file, segment_kind kind, byte_reader bytes)
 {
     while (bytes.left)
         write_part(file, kind, reader_of(NULL, 0), &bytes);
-}
-
-/* The first item of that kind, or no bytes if it is missing or malformed. */
-static byte_reader item_of(const svdimg_metadata *metadata, svdimg_metadata_kind kind)
-{
-    const svdimg_bytes *bytes = svdimg_metadata_find(metadata, kind);
-    return bytes && metadata_is_well_formed(kind, reader_of_bytes(bytes)) ? reader_of_bytes(bytes)
-                                                                          : reader_of(NULL, 0);
 }
 
 static bool write_jfif(byte_reader density, byte_buffer *file)
@@ -210,16 +186,15 @@ static bool write_digest(byte_reader bytes, uint8_t *digits)
 }
 
 /* The packet has a place for the digest, which is filled in. */
-static void write_extended_xmp(const byte_buffer *packet, byte_reader extension, byte_buffer *file)
+static void write_extended_xmp(byte_reader packet, byte_reader extension, byte_buffer *file)
 {
-    uint8_t fields[XMP_DIGEST_DIGITS + 8];
-    uint8_t *place = xmp_extension_digest(&(svdimg_bytes){packet->data, packet->size});
-    if (packet->failed || !place || !write_digest(extension, fields)) {
+    uint8_t fields[XMP_DIGEST_DIGITS + 8], *place = xmp_extension_digest(packet);
+    if (!place || !write_digest(extension, fields)) {
         file->failed = true;
         return;
     }
     memcpy(place, fields, XMP_DIGEST_DIGITS);
-    write_parts(file, XMP, reader_of(packet->data, packet->size));
+    write_parts(file, XMP, packet);
     store_big_endian(fields + XMP_DIGEST_DIGITS, extension.left, 4);
     for (size_t size = extension.left; extension.left;) {
         store_big_endian(fields + XMP_DIGEST_DIGITS + 4, size - extension.left, 4);
@@ -228,26 +203,22 @@ static void write_extended_xmp(const byte_buffer *packet, byte_reader extension,
 }
 
 /* A packet too long for one segment becomes the extension of an empty one. */
-static bool write_xmp(const svdimg_bytes *xmp, const svdimg_bytes *extension, byte_buffer *file)
+static void write_xmp(picture_job *job, byte_buffer *file)
 {
-    bool whole = true;
-    byte_buffer packet = {0}, joined = {0};
-    if (extension && xmp->size <= MAX_BODY - XMP.size && xmp_extension_digest(xmp)) {
-        buffer_append(&packet, xmp->data, xmp->size);
-        write_extended_xmp(&packet, reader_of_bytes(extension), file);
-    } else {
-        whole = xmp_append_joined(xmp, extension, &joined);
-        file->failed |= joined.failed;
-    }
-    if (joined.size > MAX_BODY - XMP.size) {
-        xmp_append_stub(&packet);
-        write_extended_xmp(&packet, reader_of(joined.data, joined.size), file);
-    } else {
-        write_parts(file, XMP, reader_of(joined.data, joined.size));
-    }
-    buffer_free(&packet);
+    byte_reader xmp = item_of(&job->image, SVDIMG_META_XMP);
+    byte_reader extension = item_of(&job->image, SVDIMG_META_EXTENDED_XMP);
+    char stub[] = XMP_STUB;
+    byte_buffer joined = {0};
+    if (extension.left && xmp.left <= MAX_BODY - XMP.size && xmp_extension_digest(xmp))
+        write_extended_xmp(xmp, extension, file);
+    else if (xmp.left)
+        xmp_append_joined(job, &joined);
+    if (joined.size > MAX_BODY - XMP.size)
+        write_extended_xmp(reader_of(LITERAL(stub)), reader_of_buffer(&joined), file);
+    else
+        write_parts(file, XMP, reader_of_buffer(&joined));
+    file->failed |= joined.failed;
     buffer_free(&joined);
-    return whole;
 }
 
 static bool write_profile(byte_reader profile, byte_buffer *file)
@@ -260,51 +231,30 @@ static bool write_profile(byte_reader profile, byte_buffer *file)
     return count <= MAX_PROFILE_PARTS;
 }
 
-static bool write_colour(const svdimg_image *image, byte_buffer *file, unsigned *notices)
-{
-    const svdimg_bytes *profile = fitting_profile(image, notices);
-    if (profile)
-        return write_profile(reader_of_bytes(profile), file);
-    byte_buffer made = {0};
-    profile_from_png_chunks(image, &made, notices);
-    file->failed |= made.failed;
-    write_profile(reader_of(made.data, made.size), file);
-    buffer_free(&made);
-    return true;
-}
-
 /* A comment has no keyword, so any other goes before the text. */
 static void write_comment(byte_reader text, byte_buffer *file)
 {
     byte_reader keyword = read_until(&text, 0);
     byte_buffer comment = {0};
-    if (!equals_text(keyword, COMMENT_KEYWORD)) {
-        buffer_append(&comment, keyword.data, keyword.left);
-        buffer_text(&comment, ": ");
-    }
+    if (!equals_text(keyword, COMMENT_KEYWORD))
+        buffer_printf(&comment, "%s: ", (const char *)keyword.data);
     buffer_append(&comment, text.data, text.left);
     file->failed |= comment.failed;
-    write_parts(file, COMMENT, reader_of(comment.data, comment.size));
+    write_parts(file, COMMENT, reader_of_buffer(&comment));
     buffer_free(&comment);
 }
 
-void jpeg_write_metadata(const svdimg_image *image, byte_buffer *file, unsigned *notices)
+void jpeg_write_metadata(picture_job *job, byte_buffer *file)
 {
-    const svdimg_metadata *metadata = &image->metadata;
-    const svdimg_bytes *xmp = svdimg_metadata_find(metadata, SVDIMG_META_XMP);
-    bool whole = write_jfif(item_of(metadata, SVDIMG_META_DENSITY), file);
-    write_parts(file, EXIF, item_of(metadata, SVDIMG_META_EXIF));
-    if (xmp && xmp->size)
-        whole &= write_xmp(xmp, svdimg_metadata_find(metadata, SVDIMG_META_EXTENDED_XMP), file);
-    whole &= write_colour(image, file, notices);
-    write_parts(file, RESOURCES, item_of(metadata, SVDIMG_META_IPTC));
-    for (size_t i = 0; i < metadata->count; i++) {
-        const svdimg_metadata_item *item = &metadata->items[i];
-        if (!metadata_is_writable(metadata, item))
-            whole = false;
-        else if (item->kind == SVDIMG_META_TEXT)
-            write_comment(reader_of_bytes(&item->bytes), file);
-    }
-    if (!whole)
-        *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
+    const svdimg_image *image = &job->image;
+    if (!write_jfif(item_of(image, SVDIMG_META_DENSITY), file))
+        drop_metadata(job);
+    write_parts(file, EXIF, item_of(image, SVDIMG_META_EXIF));
+    write_xmp(job, file);
+    if (!write_profile(item_of(image, SVDIMG_META_ICC), file))
+        drop_metadata(job);
+    write_parts(file, RESOURCES, item_of(image, SVDIMG_META_IPTC));
+    for (size_t i = 0; i < image->metadata.count; i++)
+        if (image->metadata.items[i].kind == SVDIMG_META_TEXT)
+            write_comment(reader_of_bytes(&image->metadata.items[i].bytes), file);
 }

@@ -1,8 +1,6 @@
 /* The walk over a JPEG's markers, for what libjpeg passes over: metadata, and trailers. */
 #include "formats/jpeg/jpeg.h"
 
-#include "base/sizes.h"
-
 enum { MARKER_TEMPORARY = 1, MARKER_START = 0xd8 };
 
 bool jpeg_next_segment(byte_reader *rest, jpeg_segment *segment)

@@ -2,9 +2,8 @@
  * that were encoded as pictures of their own, side by side, join into one with a marker between. */
 #include "formats/jpeg/jpeg.h"
 
-#include "base/context.h"
-#include "formats/colour.h"
-#include "formats/strips.h"
+#include "formats/common/strips.h"
+#include "formats/metadata/metadata.h"
 
 /* Few enough rows that the blocks of the widest strip fit a restart interval's 16 bits. */
 enum { STRIP_ROWS = 64 };
@@ -27,18 +26,18 @@ typedef struct {
     byte_buffer *out;
 } jpeg_encoder;
 
-static void give_room(j_compress_ptr jpeg)
+static boolean give_more_room(j_compress_ptr jpeg)
 {
     jpeg->dest->next_output_byte = buffer_extend(((jpeg_encoder *)jpeg)->out, OUTPUT_STEP);
     jpeg->dest->free_in_buffer = OUTPUT_STEP;
     if (!jpeg->dest->next_output_byte)
         jpeg_escape((j_common_ptr)jpeg);
+    return TRUE;
 }
 
-static boolean give_more_room(j_compress_ptr jpeg)
+static void give_room(j_compress_ptr jpeg)
 {
-    give_room(jpeg);
-    return TRUE;
+    give_more_room(jpeg);
 }
 
 static void return_room(j_compress_ptr jpeg)
@@ -65,7 +64,7 @@ static void configure(struct jpeg_compress_struct *jpeg, const jpeg_writing *wri
 
 /* The settings are valid, so only memory can fail. */
 static bool encode(jpeg_encoder *encoder, const jpeg_writing *writing, strip_span strip,
-                   uint8_t *scratch)
+                   JSAMPROW row)
 {
     struct jpeg_compress_struct *jpeg = &encoder->jpeg;
     jpeg->err = jpeg_set_trap(&encoder->trap);
@@ -75,9 +74,8 @@ static bool encode(jpeg_encoder *encoder, const jpeg_writing *writing, strip_spa
     jpeg->dest = &encoder->destination;
     configure(jpeg, writing, strip.end - strip.top);
     jpeg_start_compress(jpeg, TRUE);
-    JSAMPROW row = scratch + interleaved_bytes(writing->image);
     while (jpeg->next_scanline < jpeg->image_height) {
-        get_flat_row(writing->image, strip.top + jpeg->next_scanline, 8, scratch, row);
+        svdimg_image_get_row(writing->image, strip.top + jpeg->next_scanline, row);
         jpeg_write_scanlines(jpeg, &row, 1);
     }
     jpeg_finish_compress(jpeg);
@@ -116,9 +114,11 @@ static void code_strip(void *job, size_t index, void *scratch, byte_buffer *out)
         out->data[out->size - 1] = (uint8_t)(JPEG_RST0 + index % 8);
 }
 
-svdimg_status jpeg_write(svdimg_context *context, const svdimg_image *image, int quality,
-                         byte_buffer *file, unsigned *notices)
+svdimg_status jpeg_write(picture_job *job, byte_buffer *file)
 {
+    svdimg_context *context = job->context;
+    const svdimg_image *image = &job->image;
+    int quality = job->quality;
     if (quality < 1 || quality > 100)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "a JPEG's quality is from 1 to 100, not %d",
                     quality);
@@ -126,13 +126,11 @@ svdimg_status jpeg_write(svdimg_context *context, const svdimg_image *image, int
         return FAIL(context, SVDIMG_OVER_LIMIT,
                     "a JPEG has at most %ld pixels a side; write a PNG instead",
                     JPEG_MAX_DIMENSION);
-    TRY(check_cicp_fits_profile(context, image, notices));
-    if (image->depth == 16)
-        *notices |= SVDIMG_NOTICE_DEPTH_REDUCED;
+    TRY(profile_from_png_chunks(job));
     buffer_reserve(file, image->width * image->height / 2); /* enough for most photos */
     buffer_text(file, "\xff\xd8");
-    jpeg_write_metadata(image, file, notices);
+    jpeg_write_metadata(job, file);
     jpeg_writing writing = {image, quality, plan_strips(image->height, STRIP_ROWS)};
-    return append_strips(context, writing.strips.count, 2 * interleaved_bytes(image), code_strip,
+    return append_strips(context, writing.strips.count, interleaved_bytes(image), code_strip,
                          &writing, file);
 }

@@ -1,8 +1,6 @@
 /* EXIF is a TIFF file: directories of 12-byte entries, found by offsets from its start. */
 #include "formats/metadata/metadata.h"
 
-#include "base/sizes.h"
-
 enum {
     TAG_INTEROPERABILITY = 0x0001,
     TAG_LATITUDE = 0x0002,
@@ -43,13 +41,12 @@ static bool is_big_endian(const svdimg_bytes *exif)
 /* 0 outside the block. */
 static size_t number_at(const svdimg_bytes *exif, size_t offset, size_t bytes)
 {
-    byte_reader reader = reader_of_bytes(exif);
-    read_bytes(&reader, offset);
+    byte_reader reader = reader_at(reader_of_bytes(exif), offset);
     return is_big_endian(exif) ? read_big_endian(&reader, bytes)
                                : read_little_endian(&reader, bytes);
 }
 
-static void set_number(svdimg_bytes *exif, size_t offset, size_t bytes, size_t value)
+static void set_number(const svdimg_bytes *exif, size_t offset, size_t bytes, size_t value)
 {
     for (size_t i = 0; i < bytes && offset + bytes <= exif->size; i++)
         exif->data[offset + (is_big_endian(exif) ? bytes - 1 - i : i)] = (uint8_t)(value >> 8 * i);
@@ -97,7 +94,7 @@ int64_t exif_orientation(const svdimg_bytes *exif)
                : -1;
 }
 
-static void set_value(svdimg_bytes *exif, size_t directory, size_t tag, size_t value)
+static void set_value(const svdimg_bytes *exif, size_t directory, size_t tag, size_t value)
 {
     size_t entry = find_entry(exif, directory, tag);
     if (entry)
@@ -126,8 +123,7 @@ static void remove_thumbnail(svdimg_bytes *exif)
     if (!start && !find_entry(exif, second, TAG_STRIP_OFFSET))
         return;
     memset(exif->data + link, 0, 4);
-    byte_reader rest = reader_of_bytes(exif);
-    read_bytes(&rest, start);
+    byte_reader rest = reader_at(reader_of_bytes(exif), start);
     if (!starts_with(read_part(&rest, size), LITERAL("\xff\xd8")))
         return;
     memset(exif->data + start, 0, size);
@@ -201,7 +197,7 @@ bool exif_colours(const svdimg_bytes *exif, double xy[8], double *gamma)
     return space == SPACE_OTHER && xy[1] > 0 && xy[3] > 0 && *gamma > 0;
 }
 
-void exif_mark_srgb(svdimg_bytes *exif)
+void exif_mark_srgb(const svdimg_bytes *exif)
 {
     size_t details = value_of(exif, main_directory(exif), TAG_EXIF_DIRECTORY);
     set_value(exif, details, TAG_COLOUR_SPACE, SPACE_SRGB);

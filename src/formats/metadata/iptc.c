@@ -2,19 +2,19 @@
  * padded to an even size. */
 #include "formats/metadata/metadata.h"
 
+enum { RECORD_MARK = 0x1c };
 enum { RESOURCE_IPTC = 0x0404, RESOURCE_OLD_THUMBNAIL = 0x0409, RESOURCE_THUMBNAIL = 0x040c };
 
-void iptc_append_resources(byte_reader bytes, byte_buffer *out)
+void iptc_wrap_bare_records(byte_buffer *bytes)
 {
-    bool bare = starts_with(bytes, LITERAL("\x1c")); /* the mark of a record */
-    if (bare) {
-        buffer_text(out, "8BIM");
-        buffer_big_endian(out, RESOURCE_IPTC, 2);
-        buffer_big_endian(out, 0, 2);
-        buffer_big_endian(out, bytes.left, 4);
-    }
-    buffer_append(out, bytes.data, bytes.left);
-    buffer_big_endian(out, 0, bare ? bytes.left % 2 : 0);
+    enum { HEADER_BYTES = 12 };
+    size_t size = bytes->size;
+    if (!size || bytes->data[0] != RECORD_MARK || !buffer_extend(bytes, HEADER_BYTES))
+        return;
+    memmove(bytes->data + HEADER_BYTES, bytes->data, size);
+    store_big_endian(bytes->data + 4, (uint64_t)RESOURCE_IPTC << 48 | size, 8);
+    memcpy(bytes->data, LITERAL("8BIM"));
+    buffer_integer(bytes, 0, size % 2);
 }
 
 void iptc_remove_thumbnails(svdimg_bytes *resources)

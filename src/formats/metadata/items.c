@@ -1,9 +1,7 @@
 /* A picture's metadata items taken together. */
 #include "formats/metadata/metadata.h"
 
-#include "base/context.h"
-
-bool metadata_is_well_formed(svdimg_metadata_kind kind, byte_reader bytes)
+static bool is_well_formed(svdimg_metadata_kind kind, byte_reader bytes)
 {
     switch (kind) {
     case SVDIMG_META_SRGB:
@@ -28,42 +26,35 @@ bool metadata_is_well_formed(svdimg_metadata_kind kind, byte_reader bytes)
     return false;
 }
 
-bool metadata_is_writable(const svdimg_metadata *metadata, const svdimg_metadata_item *item)
+byte_reader item_of(const svdimg_image *image, svdimg_metadata_kind kind)
 {
-    if (item->kind == SVDIMG_META_EXTENDED_XMP && !svdimg_metadata_find(metadata, SVDIMG_META_XMP))
-        return false;
-    return metadata_is_well_formed(item->kind, reader_of_bytes(&item->bytes)) &&
-           (item->kind == SVDIMG_META_TEXT ||
-            svdimg_metadata_find(metadata, item->kind) == &item->bytes);
+    const svdimg_bytes *bytes = svdimg_metadata_find(&image->metadata, kind);
+    return bytes ? reader_of_bytes(bytes) : reader_of(NULL, 0);
 }
 
-svdimg_status keep_item(svdimg_context *context, svdimg_metadata *metadata,
-                        svdimg_metadata_kind kind, byte_reader bytes, unsigned *notices)
+void keep_item(picture_job *job, svdimg_metadata_kind kind, byte_reader bytes)
 {
     /* Some PNGs have JPEG's name for it, and its pad byte, by mistake. */
     if (kind == SVDIMG_META_EXIF && skip_prefix(&bytes, LITERAL("Exif\0")))
         read_bytes(&bytes, 1);
-    const svdimg_bytes *first = svdimg_metadata_find(metadata, kind);
-    if (!first && metadata_is_well_formed(kind, bytes))
-        return svdimg_metadata_add(context, metadata, kind, bytes.data, bytes.left);
-    if (!first || first->size != bytes.left || !starts_with(bytes, first->data, first->size))
-        *notices |= SVDIMG_NOTICE_METADATA_DROPPED;
-    return SVDIMG_OK;
+    byte_reader first = kind == SVDIMG_META_TEXT ? reader_of(NULL, 0) : item_of(&job->image, kind);
+    if (!first.left && is_well_formed(kind, bytes) && job->metadata_status == SVDIMG_OK)
+        job->metadata_status =
+            svdimg_metadata_add(job->context, &job->image.metadata, kind, bytes.data, bytes.left);
+    else if (!first.left || first.left != bytes.left || !starts_with(bytes, first.data, first.left))
+        drop_metadata(job);
 }
 
-svdimg_status keep_buffer(svdimg_context *context, svdimg_metadata *metadata,
-                          svdimg_metadata_kind kind, byte_buffer *buffer, unsigned *notices)
+void keep_buffer(picture_job *job, svdimg_metadata_kind kind, byte_buffer *buffer)
 {
-    svdimg_bytes bytes;
-    svdimg_status status = buffer_finish(context, buffer, &bytes);
-    if (bytes.size)
-        status = keep_item(context, metadata, kind, reader_of_bytes(&bytes), notices);
-    svdimg_bytes_free(&bytes);
-    return status;
+    if (buffer->failed)
+        job->metadata_status = FAIL_MEMORY(job->context);
+    else if (buffer->size)
+        keep_item(job, kind, reader_of_buffer(buffer));
+    buffer_free(buffer);
 }
 
-svdimg_status keep_text(svdimg_context *context, svdimg_metadata *metadata, byte_reader keyword,
-                        byte_reader text)
+void keep_text(picture_job *job, byte_reader keyword, byte_reader text)
 {
     /* C programs often write a string's terminator too. */
     while (text.left && text.data[text.left - 1] == 0)
@@ -72,22 +63,33 @@ svdimg_status keep_text(svdimg_context *context, svdimg_metadata *metadata, byte
     buffer_append(&item, keyword.data, keyword.left);
     buffer_integer(&item, 0, 1);
     buffer_append(&item, text.data, text.left);
-    svdimg_bytes bytes;
-    TRY(buffer_finish(context, &item, &bytes));
-    svdimg_status status =
-        svdimg_metadata_add(context, metadata, SVDIMG_META_TEXT, bytes.data, bytes.size);
-    svdimg_bytes_free(&bytes);
-    return status;
+    keep_buffer(job, SVDIMG_META_TEXT, &item);
+}
+
+void keep_comment(picture_job *job, byte_buffer *text)
+{
+    if (text->failed)
+        job->metadata_status = FAIL_MEMORY(job->context);
+    else if (text->size)
+        keep_text(job, reader_of(LITERAL(COMMENT_KEYWORD)), reader_of_buffer(text));
+    buffer_free(text);
+}
+
+void keep_density(picture_job *job, double across, double down, bool in_metres)
+{
+    uint8_t density[9] = {[8] = in_metres};
+    store_big_endian(density, (uint64_t)(across + 0.5), 4);
+    store_big_endian(density + 4, (uint64_t)(down + 0.5), 4);
+    if (across > 0 && down > 0 && (in_metres || across != down))
+        keep_item(job, SVDIMG_META_DENSITY, reader_of(density, sizeof density));
 }
 
 picture_turn metadata_turn(const svdimg_image *image)
 {
-    const svdimg_metadata *metadata = &image->metadata;
-    const svdimg_bytes *exif = svdimg_metadata_find(metadata, SVDIMG_META_EXIF);
-    const svdimg_bytes *xmp = svdimg_metadata_find(metadata, SVDIMG_META_XMP);
+    const svdimg_bytes *exif = svdimg_metadata_find(&image->metadata, SVDIMG_META_EXIF);
     int64_t orientation = exif ? exif_orientation(exif) : -1;
-    if (orientation < 0 && xmp)
-        orientation = xmp_orientation(xmp);
+    if (orientation < 0)
+        orientation = xmp_orientation(item_of(image, SVDIMG_META_XMP));
     int code = orientation >= 1 && orientation <= 8 ? (int)orientation : 1;
     return (picture_turn){.moves = code != 1,
                           .mirrors = {code == 2 || code == 3 || code == 7 || code == 8,
@@ -126,7 +128,7 @@ svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *me
         if (kind == SVDIMG_META_EXIF)
             exif_make_upright(bytes, turn);
         else if (is_xmp(kind))
-            xmp_make_upright(bytes, turn);
+            xmp_make_upright(reader_of_bytes(bytes), turn);
         else if (kind == SVDIMG_META_TEXT && turn.moves)
             reset_orientation_text(bytes);
         else if (kind == SVDIMG_META_IPTC && turn.moves)
@@ -137,13 +139,6 @@ svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *me
             TRY(xmp_turn_regions(context, bytes, turn));
     }
     return SVDIMG_OK;
-}
-
-void metadata_forget_extra_pictures(svdimg_metadata *metadata)
-{
-    for (size_t i = 0; i < metadata->count; i++)
-        if (is_xmp(metadata->items[i].kind))
-            xmp_forget_extra_pictures(&metadata->items[i].bytes);
 }
 
 /* In XMP and text, under any schema: drones and editors have their own. */

@@ -2,8 +2,6 @@
  * must turn when the pixels do. */
 #include "formats/metadata/metadata.h"
 
-#include "base/context.h"
-#include "base/sizes.h"
 #include "formats/metadata/xml.h"
 
 #include <locale.h>
@@ -100,7 +98,7 @@ static bool next_fields(const region_form *form, xml_search *search, xml_scanner
     return any;
 }
 
-static void turn_form(region_turning *turning, const svdimg_bytes *xmp, const region_form *form)
+static void turn_form(region_turning *turning, byte_reader xmp, const region_form *form)
 {
     xml_search holders = xml_search_for(xmp, form->holder);
     xml_search fields = xml_search_for(xmp, (xml_name){form->space ? form->space : RDF, ""});
@@ -151,7 +149,7 @@ svdimg_status xmp_turn_regions(svdimg_context *context, svdimg_bytes *xmp, pictu
     if (!turning.plain)
         return FAIL_MEMORY(context);
     for (size_t i = 0; i < COUNT_OF(FORMS); i++)
-        turn_form(&turning, xmp, &FORMS[i]);
+        turn_form(&turning, reader_of_bytes(xmp), &FORMS[i]);
     freelocale(turning.plain);
     byte_buffer edited = {.failed = turning.edits.failed};
     if (!turning.edits.size && !edited.failed)

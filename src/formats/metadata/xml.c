@@ -10,20 +10,6 @@ typedef struct {
     byte_reader name, value;
 } xml_token;
 
-static byte_reader between(const uint8_t *start, const uint8_t *end)
-{
-    return reader_of(start, (size_t)(end - start));
-}
-
-/* The bytes for as long as they are, or are not, among the characters. */
-static byte_reader read_run(byte_reader *rest, const char *characters, bool among)
-{
-    size_t size = 0;
-    while (size < rest->left && (strchr(characters, rest->data[size]) != NULL) == among)
-        size++;
-    return read_part(rest, size);
-}
-
 static bool skip_section(byte_reader *rest, const char *opening, const char *closing)
 {
     if (!skip_prefix(rest, opening, strlen(opening)))
@@ -93,9 +79,9 @@ static bool knows_prefix(const xml_search *search, byte_reader prefix)
 }
 
 /* XMP gives a prefix one meaning throughout a packet, so scopes don't matter. */
-xml_search xml_search_for(const svdimg_bytes *document, xml_name wanted)
+xml_search xml_search_for(byte_reader document, xml_name wanted)
 {
-    xml_search search = {.scanner = {.rest = reader_of_bytes(document)}, .wanted = wanted};
+    xml_search search = {.scanner = {.rest = document}, .wanted = wanted};
     if (!contains(search.scanner.rest, wanted.space, strlen(wanted.space)))
         return search;
     xml_scanner scanner = search.scanner;

@@ -3,10 +3,7 @@
 #ifndef SVDIMG_FORMATS_METADATA_XML_H
 #define SVDIMG_FORMATS_METADATA_XML_H
 
-#include "formats/bytes.h"
-
-#define RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-#define ADOBE "http://ns.adobe.com/"
+#include "formats/common/bytes.h"
 
 typedef struct {
     const char *space; /* the namespace's URI */
@@ -33,7 +30,7 @@ typedef struct {
     byte_reader value; /* between the quotes, or the tags */
 } xml_property;
 
-xml_search xml_search_for(const svdimg_bytes *document, xml_name wanted);
+xml_search xml_search_for(byte_reader document, xml_name wanted);
 
 /* The caller may overwrite what has been found, and search on. */
 bool xml_find(xml_search *search, xml_property *found);

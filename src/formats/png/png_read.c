@@ -1,25 +1,20 @@
-/* The walk over a PNG's chunks: what is refused, what is passed over, and what is kept. */
+/* The walk over a PNG's chunks, for the checksums and the metadata. stb_image does the pixels. */
 #include "formats/png/png.h"
 
-#include "base/context.h"
-#include "image/image.h"
+#include "formats/common/stb.h"
 
+#include <math.h>
+
+/* Deflate never does better than this. */
+enum { MAX_DEFLATE_RATIO = 1032, PALETTE_ENTRIES = 256 };
+
+/* The parts of the file that the pixels come from. Each is empty where there is none. */
 typedef struct {
-    svdimg_context *context;
-    png_pixels pixels;
-    svdimg_metadata metadata;
-    unsigned *notices;
-} png_reading;
-
-static bool is_type(const png_chunk *chunk, const char *type)
-{
-    return strcmp(chunk->type, type) == 0;
-}
-
-static bool is_critical(const png_chunk *chunk)
-{
-    return chunk->type[0] >= 'A' && chunk->type[0] <= 'Z';
-}
+    png_header header;
+    byte_reader start; /* the signature and the header */
+    byte_reader palette, transparency;
+    byte_reader data; /* from the first IDAT chunk to the end of the last */
+} png_parts;
 
 static bool allows_bits(int colour_type, int bits)
 {
@@ -30,87 +25,115 @@ static bool allows_bits(int colour_type, int bits)
            (bits == 8 || bits == 16 || (packed && colour_type == 0));
 }
 
-static svdimg_status read_header(svdimg_context *context, byte_reader *file, png_pixels *pixels)
+static svdimg_status read_header(svdimg_context *context, byte_reader *file, png_header *header)
 {
     if (!skip_prefix(file, LITERAL(PNG_SIGNATURE)) && file->left >= sizeof PNG_SIGNATURE)
         return FAIL(context, SVDIMG_DAMAGED,
                     "the PNG's signature is damaged, as if it had been copied as text; copy it "
                     "again in binary mode");
     png_chunk chunk;
-    pixels->apple = png_next_chunk(file, &chunk) && is_type(&chunk, "CgBI");
-    if (pixels->apple)
+    bool apple = png_next_chunk(file, &chunk) && png_is(&chunk, "CgBI");
+    if (apple)
         png_next_chunk(file, &chunk);
     if (file->failed)
         return FAIL(context, SVDIMG_DAMAGED, "the PNG is cut off in its header");
-    png_header *header = &pixels->header;
     header->width = read_big_endian(&chunk.body, 4);
     header->height = read_big_endian(&chunk.body, 4);
     header->bits = (int)read_big_endian(&chunk.body, 1);
     header->colour_type = (int)read_big_endian(&chunk.body, 1);
     uint64_t methods = read_big_endian(&chunk.body, 3); /* of deflating, filtering, interlacing */
     header->interlaced = methods == 1;
-    if (!is_type(&chunk, "IHDR") || !chunk.intact || chunk.body.failed || methods > 1 ||
-        !allows_bits(header->colour_type, header->bits))
+    if (!png_is(&chunk, "IHDR") || !chunk.intact || chunk.body.failed || methods > 1 ||
+        !allows_bits(header->colour_type, header->bits) || (apple && header->bits == 16))
         return FAIL(context, SVDIMG_DAMAGED, "the PNG's header is damaged");
     return image_check_size(context, header->width, header->height);
 }
 
-static svdimg_status read_chunk(png_reading *reading, png_chunk *chunk)
+static svdimg_status read_chunk(picture_job *job, png_chunk *chunk, png_parts *parts)
 {
-    svdimg_context *context = reading->context;
-    png_pixels *pixels = &reading->pixels;
-    if (!chunk->intact && (is_critical(chunk) || is_type(chunk, "tRNS") || is_type(chunk, "acTL")))
-        return FAIL(context, SVDIMG_DAMAGED, "the PNG is damaged: its %s chunk fails its checksum",
-                    chunk->type);
+    bool critical = chunk->type[0] >= 'A' && chunk->type[0] <= 'Z';
+    if (!chunk->intact && (critical || png_is(chunk, "tRNS acTL")))
+        return FAIL(job->context, SVDIMG_DAMAGED,
+                    "the PNG is damaged: its %s chunk fails its checksum", chunk->type);
     if (!chunk->intact)
-        *reading->notices |= SVDIMG_NOTICE_METADATA_DROPPED;
-    else if (is_type(chunk, "IDAT"))
-        buffer_append(&pixels->deflated, chunk->body.data, chunk->body.left);
-    else if (is_type(chunk, "PLTE"))
-        pixels->palette = chunk->body;
-    else if (is_type(chunk, "tRNS"))
-        pixels->transparency = chunk->body;
-    else if (is_type(chunk, "acTL") && read_big_endian(&chunk->body, 4) > 1)
-        return FAIL(context, SVDIMG_UNSUPPORTED,
+        drop_metadata(job);
+    else if (png_is(chunk, "PLTE"))
+        parts->palette = chunk->body;
+    else if (png_is(chunk, "tRNS"))
+        parts->transparency = chunk->body;
+    else if (png_is(chunk, "acTL") && read_big_endian(&chunk->body, 4) > 1)
+        return FAIL(job->context, SVDIMG_UNSUPPORTED,
                     "animated PNG is not read; for its first frame, " CONVERSION_HINT);
-    else if (is_type(chunk, "gdAT")) /* a gain map */
-        *reading->notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
-    else if (is_critical(chunk))
-        return FAIL(context, SVDIMG_UNSUPPORTED,
+    else if (png_is(chunk, "gdAT")) /* a gain map */
+        drop_trailer(job, chunk->body);
+    else if (!critical)
+        png_read_metadata(job, chunk);
+    else if (!png_is(chunk, "IDAT"))
+        return FAIL(job->context, SVDIMG_UNSUPPORTED,
                     "the PNG depends on a %s chunk that is unknown, or out of place", chunk->type);
-    else
-        return png_read_metadata(context, chunk, &reading->metadata, reading->notices);
-    return SVDIMG_OK;
+    else if (chunk->body.left)
+        parts->data = between(parts->data.left ? parts->data.data : chunk->body.data - 8,
+                              chunk->body.data + chunk->body.left + 4);
+    return job->metadata_status;
 }
 
-static svdimg_status read_picture(png_reading *reading, byte_reader file, svdimg_image *image)
+/* stb_image refuses harmless faults in PLTE and tRNS, and leaves a short palette's other entries
+ * unset, where viewers show black. So those two chunks are written afresh for it. */
+static svdimg_status decode(picture_job *job, const png_parts *parts)
 {
-    svdimg_context *context = reading->context;
-    TRY(read_header(context, &file, &reading->pixels));
-    buffer_reserve(&reading->pixels.deflated, file.left);
-    png_chunk chunk;
-    while (png_next_chunk(&file, &chunk) && !is_type(&chunk, "IEND"))
-        TRY(read_chunk(reading, &chunk));
-    if (has_content(file))
-        *reading->notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
-    if (reading->pixels.deflated.failed)
-        return FAIL_MEMORY(context);
-    reading->pixels.profiled = svdimg_metadata_find(&reading->metadata, SVDIMG_META_ICC) != NULL;
-    svdimg_status status = png_decode(context, &reading->pixels, image);
-    /* A missing end does no harm if the pixels are all there, which their own checksum tells. */
-    if (file.failed && status == SVDIMG_DAMAGED)
-        return FAIL(context, status, "the PNG is cut off before the end of its pixels");
-    if (file.failed && chunk.type[0] && !is_type(&chunk, "IEND"))
-        *reading->notices |= SVDIMG_NOTICE_METADATA_DROPPED;
+    png_header header = parts->header;
+    bool indexed = header.colour_type & PNG_INDEXED, alpha = header.colour_type & PNG_ALPHA;
+    int channels = header.colour_type & PNG_COLOUR ? 3 : 1, depth = header.bits == 16 ? 16 : 8;
+    size_t key_bytes = parts->transparency.left, pixels = header.width * header.height;
+    bool keyed = indexed ? key_bytes > 0 : !alpha && key_bytes == 2 * (size_t)channels;
+    size_t stored_bytes = pixels * (size_t)((indexed ? 1 : channels + alpha) * header.bits) / 8;
+    if (indexed && parts->palette.left < 3)
+        return FAIL(job->context, SVDIMG_DAMAGED, "the PNG is damaged: its palette is missing");
+    if (stored_bytes >= MAX_DEFLATE_RATIO * parts->data.left)
+        return FAIL(job->context, SVDIMG_DAMAGED,
+                    "the PNG is damaged: it has far too little data for %zu x %zu pixels",
+                    header.width, header.height);
+    byte_buffer start = {0};
+    buffer_append(&start, parts->start.data, parts->start.left);
+    if (indexed) {
+        uint8_t palette[3 * PALETTE_ENTRIES] = {0};
+        memcpy(palette, parts->palette.data, min_size(parts->palette.left / 3 * 3, sizeof palette));
+        png_append_chunk(&start, "PLTE", palette, sizeof palette);
+    }
+    if (keyed)
+        png_append_chunk(&start, "tRNS", parts->transparency.data,
+                         min_size(key_bytes, PALETTE_ENTRIES));
+    stb_picture picture = {
+        "PNG",
+        {reader_of_buffer(&start), parts->data, reader_of(LITERAL("\0\0\0\0IEND"))},
+        header.width,
+        header.height,
+        channels + (alpha || keyed),
+        depth,
+        .may_be_grey = indexed};
+    /* It gathers the data in a block that doubles, and interlacing adds a pass to the rows. */
+    picture.working_bytes =
+        fmax(2.0 * (double)parts->data.left,
+             header.interlaced * 1.5 * (double)pixels * picture.planes * depth / 8);
+    svdimg_status status = stb_read(job, picture);
+    buffer_free(&start);
     return status;
 }
 
-svdimg_status png_read(svdimg_context *context, byte_reader file, svdimg_image *image,
-                       unsigned *notices)
+svdimg_status png_read(picture_job *job, byte_reader file)
 {
-    png_reading reading = {.context = context, .notices = notices};
-    svdimg_status status = read_picture(&reading, file, image);
-    image->metadata = reading.metadata;
-    buffer_free(&reading.pixels.deflated);
+    png_parts parts = {.start = file};
+    TRY(read_header(job->context, &file, &parts.header));
+    parts.start.left -= file.left;
+    png_chunk chunk;
+    while (png_next_chunk(&file, &chunk) && !png_is(&chunk, "IEND"))
+        TRY(read_chunk(job, &chunk, &parts));
+    drop_trailer(job, file);
+    svdimg_status status = decode(job, &parts);
+    /* A missing end does no harm if the pixels are all there, which their own checksum tells. */
+    if (file.failed && status == SVDIMG_DAMAGED)
+        return FAIL(job->context, status, "the PNG is cut off before the end of its pixels");
+    if (file.failed && chunk.type[0] && !png_is(&chunk, "IEND"))
+        drop_metadata(job);
     return status;
 }

@@ -1,11 +1,12 @@
 /* What the picture formats need beyond the base reader and buffer: signatures and big-endian
  * integers. */
-#ifndef SVDIMG_FORMATS_BYTES_H
-#define SVDIMG_FORMATS_BYTES_H
+#ifndef SVDIMG_FORMATS_COMMON_BYTES_H
+#define SVDIMG_FORMATS_COMMON_BYTES_H
 
 #include "base/buffer.h"
 #include "base/reader.h"
 
+#include <endian.h>
 #include <string.h>
 
 /* A string literal, which may hold zero bytes, as a pointer and a size. */
@@ -14,6 +15,23 @@
 static inline byte_reader reader_of_bytes(const svdimg_bytes *bytes)
 {
     return reader_of(bytes->data, bytes->size);
+}
+
+static inline byte_reader reader_of_buffer(const byte_buffer *buffer)
+{
+    return (byte_reader){buffer->data, buffer->size, buffer->failed};
+}
+
+static inline byte_reader between(const uint8_t *start, const uint8_t *end)
+{
+    return reader_of(start, (size_t)(end - start));
+}
+
+/* What is left from that many bytes on. */
+static inline byte_reader reader_at(byte_reader reader, size_t offset)
+{
+    read_bytes(&reader, offset);
+    return reader;
 }
 
 static inline bool starts_with(byte_reader reader, const void *prefix, size_t size)
@@ -45,6 +63,20 @@ static inline byte_reader read_until(byte_reader *reader, uint8_t end)
     byte_reader part = read_part(reader, found ? (size_t)(found - reader->data) : SIZE_MAX);
     read_bytes(reader, 1);
     return part;
+}
+
+static inline bool is_among(uint8_t byte, const char *characters)
+{
+    return byte && strchr(characters, byte);
+}
+
+/* The bytes for as long as they are, or are not, among the characters. */
+static inline byte_reader read_run(byte_reader *rest, const char *characters, bool among)
+{
+    size_t size = 0;
+    while (size < rest->left && is_among(rest->data[size], characters) == among)
+        size++;
+    return read_part(rest, size);
 }
 
 /* Whether there is more than padding: zeros, space, and the bytes that mark the end of a file. */

@@ -29,6 +29,18 @@ static void png_and_pnm_lose_nothing(void **state)
     check_lossless(2, SVDIMG_MAX_SIDE, 1, 8, false);
 }
 
+static void noise_fits_in_a_png(void **state)
+{
+    (void)state;
+    byte_buffer noise = make_profile("RGB ", 700 * 500);
+    svdimg_image image = {700, 500, 1, 8, {noise.data}, NULL, {0}};
+    byte_buffer file = write_picture(&image, SVDIMG_PNG, 0);
+    assert_true(file.size < 1.01 * noise.size);
+    assert_reads_as(&file, &image, 0);
+    buffer_free(&file);
+    buffer_free(&noise);
+}
+
 static void flat_pictures_stay_flat_and_small(void **state)
 {
     (void)state;
@@ -231,6 +243,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(png_and_pnm_lose_nothing),
+        cmocka_unit_test(noise_fits_in_a_png),
         cmocka_unit_test(flat_pictures_stay_flat_and_small),
         cmocka_unit_test(alpha_is_composited_on_white_where_it_has_no_place),
         cmocka_unit_test(other_formats_are_named_with_a_way_to_convert),

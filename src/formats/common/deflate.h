@@ -4,13 +4,11 @@
 
 #include "formats/common/bytes.h"
 
-#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
-/* With a `workspace` of DEFLATE_WORKSPACE_BYTES, appends blocks that end on a whole byte, so that
- * others may follow. With none, appends a whole zlib stream. */
-enum { DEFLATE_WORKSPACE_BYTES = ISAL_DEF_LVL1_DEFAULT };
-void append_deflated(byte_buffer *out, byte_reader bytes, void *workspace);
+/* Appends a whole zlib stream, or else blocks that end on a whole byte, so that others may follow.
+ */
+void append_deflated(byte_buffer *out, byte_reader bytes, bool zlib);
 
 /* Fills an empty buffer with at most `room` bytes. Lack of memory sets its `failed`. */
 enum libdeflate_result inflate_into(byte_buffer *out, size_t room, byte_reader deflated, bool zlib);

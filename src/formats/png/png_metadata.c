@@ -180,7 +180,7 @@ void png_write_metadata(picture_job *job, byte_buffer *file)
     if (profile.left) {
         size_t begun = png_begin_chunk(file, "iCCP");
         buffer_append(file, LITERAL("ICC profile\0\0"));
-        append_deflated(file, profile, NULL);
+        append_deflated(file, profile, true);
         png_end_chunk(file, begun);
         metadata_remove(&job->image.metadata,
                         SVDIMG_META_SRGB); /* PNG allows only one of the two */

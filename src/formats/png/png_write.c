@@ -21,13 +21,13 @@ static size_t filtered_bytes(const png_writing *writing, size_t index)
     return (strip.end - strip.top) * (1 + writing->row_bytes);
 }
 
-/* The scratch holds the deflater's workspace, three rows, and the filtered strip. */
+/* The scratch holds three rows and the filtered strip. */
 static void code_strip(void *job, size_t index, void *scratch, byte_buffer *out)
 {
     const png_writing *writing = job;
     strip_span strip = strip_at(writing->strips, index);
     size_t size = writing->row_bytes, step = size / writing->image->width;
-    uint8_t *spare = (uint8_t *)scratch + DEFLATE_WORKSPACE_BYTES;
+    uint8_t *spare = scratch;
     uint8_t *rows[] = {spare + size, spare + 2 * size}, *filtered = spare + 3 * size;
     if (strip.top > 0)
         get_file_row(writing->image, strip.top - 1, spare, rows[(strip.top - 1) % 2]);
@@ -43,7 +43,7 @@ static void code_strip(void *job, size_t index, void *scratch, byte_buffer *out)
     size_t begun = png_begin_chunk(out, "IDAT");
     if (index == 0)
         buffer_text(out, "\x78\x01"); /* zlib's header: deflate, a window of 32 KiB */
-    append_deflated(out, reader_of(filtered, filtered_bytes(writing, index)), scratch);
+    append_deflated(out, reader_of(filtered, filtered_bytes(writing, index)), false);
     png_end_chunk(out, begun);
 }
 
@@ -71,7 +71,7 @@ svdimg_status png_write(picture_job *job, byte_buffer *file)
     png_append_header(file,
                       (png_header){image->width, image->height, image->depth, colour_type, false});
     png_write_metadata(job, file);
-    size_t scratch = DEFLATE_WORKSPACE_BYTES + 3 * writing.row_bytes + filtered_bytes(&writing, 0);
+    size_t scratch = 3 * writing.row_bytes + filtered_bytes(&writing, 0);
     svdimg_status status =
         append_strips(job->context, writing.strips.count, scratch, code_strip, &writing, file);
     uint8_t ending[6] = {3, 0}; /* an empty last block, and the checksum */

@@ -413,7 +413,7 @@ typedef struct {
 /* What keeping the first `rank` layers of each channel gives. */
 typedef struct {
     size_t rank;
-    svdimg_errors errors;
+    svdimg_errors errors;                  /* a plain matrix has no peak, so its PSNR is NaN */
     double energy;                         /* the share of the sum of sigma^2 that is kept */
     double storage_ratio;                  /* k(m + n + 1) / mn */
     double condition[SVDIMG_MAX_CHANNELS]; /* sigma_1 / sigma_k; infinite where sigma_k is 0 */
@@ -580,7 +580,7 @@ typedef struct {
     svdimg_model model;
     double *mean;            /* of each feature, whether or not it was subtracted */
     size_t count;            /* of all the components: min(observations, features) */
-    double *singular_values; /* largest first; 0 for those under 10^-6 of the first */
+    double *singular_values; /* largest first; as accurate as those of an analysis */
     double *variances;       /* sigma^2 / (observations - 1) */
     double *explained;       /* their shares */
     double *covariance;      /* of the features as centred and scaled; NULL for pictures, and for a

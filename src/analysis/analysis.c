@@ -110,6 +110,8 @@ svdimg_rank_figures svdimg_analysis_figures(const svdimg_analysis *analysis, siz
     }
     size_t entries = analysis->rows * analysis->columns;
     figures.errors = errors_from_squares(dropped, energies, analysis->channels, entries);
+    if (!analysis_is_picture(analysis))
+        figures.errors.psnr = NAN;
     figures.energy = 1 - figures.errors.relative * figures.errors.relative;
     figures.storage_ratio =
         stored_numbers(rank, analysis->rows, analysis->columns) / (double)entries;

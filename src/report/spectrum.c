@@ -20,9 +20,11 @@ svdimg_status svdimg_write_spectrum_csv(svdimg_context *context, const svdimg_an
         buffer_printf(&csv, "%zu", rank);
         for (int c = 0; c < analysis->channels; c++)
             buffer_printf(&csv, ",%.12g", analysis->spectra[c].sigma[rank - 1]);
-        buffer_printf(&csv, ",%.12g,%.12g,%.12g,%.12g,%.12g\n", figures.errors.frobenius,
-                      figures.errors.relative, figures.energy, figures.errors.psnr,
-                      figures.storage_ratio);
+        buffer_printf(&csv, ",%.12g,%.12g,%.12g,", figures.errors.frobenius,
+                      figures.errors.relative, figures.energy);
+        if (analysis_is_picture(analysis))
+            buffer_printf(&csv, "%.12g", figures.errors.psnr);
+        buffer_printf(&csv, ",%.12g\n", figures.storage_ratio);
     }
     return buffer_finish(context, &csv, file);
 }

@@ -124,6 +124,19 @@ class Tables(CommandTest):
             self.assertNotIn(b"--label", self.succeed(*command, "t.csv", "--label=n").stderr)
             self.assertIn(b"row of totals", self.succeed(*command, "sum.csv", "--json").stderr)
 
+    def test_a_column_with_nearly_all_the_variance_is_named(self):
+        self.write("t.csv", "x,when,y\n1,1700000000,2\n3,1700086400,5\n4,1700300000,4\n")
+        self.assertRegex(self.succeed("pca", "table", "t.csv").stderr,
+                         b"'when' holds 100.0%.*--label 'when'.*--standardize")
+        for remedy in "--label=when", "--standardize":
+            self.assertEqual(self.succeed("pca", "table", "t.csv", remedy).stderr, b"")
+        self.assertEqual(self.succeed("pca", "table", IRIS).stderr, b"")
+
+    def test_a_table_has_no_psnr(self):
+        self.assertNotIn("PSNR", self.text("analyze", IRIS, "-o", "out"))
+        self.assertIsNone(self.report("analyze", IRIS)["table"][0]["psnr"])
+        self.assertEqual(dict(zip(*rows_of("out/spectrum.csv")[:2]))["psnr"], "")
+
     def test_brackets_and_closing_statistics_are_not_data(self):
         plain = self.report("pca", "table", "-", input=b"1 2\n3 -5\n4 9\n")["covariance"]
         for text in ("[[1,2],[3,-5],[4,9]]", "[[ 1.\n   2.]\r\n [ 3.\n  -5.]\n [4e0\n 9.]]\n",

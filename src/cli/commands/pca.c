@@ -81,7 +81,7 @@ static bool fit(const cli_options *options, char *const *paths, size_t count, pc
                                    &chosen, &job->pca);
     const char *subject = count == 1 ? *paths : NULL;
     if (status == SVDIMG_OK && is_table)
-        table_notice_serials(subject, &job->table);
+        table_notice_ids(subject, &job->table, chosen.standardize ? NULL : &job->pca);
     if (status == SVDIMG_OK && (size_t)options->value[OPTION_COMPONENTS] > job->pca.count)
         print_notice(subject, "there are only %zu components, so all are kept", job->pca.count);
     return succeeded(job->context, subject, status);

@@ -13,7 +13,7 @@ static bool read_table(svdimg_context *context, const cli_options *options, cons
         print_notice(input->path, "'%s' holds labels, so it is left out of the matrix",
                      table->label_names[i]);
     if (table->has_header)
-        table_notice_serials(input->path, table);
+        table_notice_ids(input->path, table, NULL);
     return true;
 }
 

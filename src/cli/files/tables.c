@@ -4,10 +4,9 @@
 #include "cli/print/text.h"
 #include "cli/values.h"
 
-#include <string.h>
-#include <strings.h>
-
 enum { LEAST_SERIAL_ROWS = 5 };
+
+static const double NEARLY_ALL = 0.95;
 
 bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
                  const char *otherwise, svdimg_table *table)
@@ -49,11 +48,19 @@ static bool counts_rows(const svdimg_table *table, size_t column)
     return table->rows >= LEAST_SERIAL_ROWS;
 }
 
-void table_notice_serials(const char *path, const svdimg_table *table)
+void table_notice_ids(const char *path, const svdimg_table *table, const svdimg_pca *pca)
 {
     for (size_t column = 0; column < table->columns; column++) {
         const char *name = table->names[column];
-        if (strcasecmp(name, "id") == 0 || counts_rows(table, column))
+        /* The first component alone accounts for this much of the column's share. */
+        double loading = pca && table->columns > 1 ? pca->model.directions[column] : 0;
+        double share = loading ? pca->explained[0] * loading * loading : 0;
+        if (share >= NEARLY_ALL)
+            print_notice(path,
+                         "'%s' holds %.1f%% of the variance; if it is an id or a date, add --label "
+                         "'%s', and if the columns differ in units, add --standardize",
+                         name, 100 * share, name);
+        else if (counts_rows(table, column))
             print_notice(path, "'%s' is used as data; if it only names the rows, add --label '%s'",
                          name, name);
     }

@@ -18,7 +18,7 @@ bool table_parse(svdimg_context *context, const cli_options *options, const inpu
 bool table_read(svdimg_context *context, const cli_options *options, const char *path,
                 svdimg_table *table);
 
-/* Points out each column of numbers that looks like the rows' serial numbers. */
-void table_notice_serials(const char *path, const svdimg_table *table);
+/* Points out each column that counts the rows or, unless the fit is NULL, dominates it. */
+void table_notice_ids(const char *path, const svdimg_table *table, const svdimg_pca *pca);
 
 #endif

@@ -76,15 +76,18 @@ static void print_leading_values(const svdimg_spectrum *spectrum)
 
 static void print_table(const spectrum_report *report)
 {
-    printf("\n%6s %16s %15s %8s %10s %8s%s\n", "Rank", "Frobenius error", "Relative error",
-           "Energy", "PSNR", "Storage", report->folder ? "  Layer peak" : "");
+    bool has_psnr = !report->source.table.rows;
+    printf("\n%6s %16s %15s %8s%s %8s%s\n", "Rank", "Frobenius error", "Relative error", "Energy",
+           has_psnr ? "       PSNR" : "", "Storage", report->folder ? "  Layer peak" : "");
     for (size_t i = 0; i < report->rank_count; i++) {
         svdimg_rank_figures at = svdimg_analysis_figures(report->source.analysis, report->ranks[i]);
         double error = at.errors.frobenius;
         printf(error == 0 || (error >= 0.01 && error < 1e9) ? "%6zu %16.4f" : "%6zu %16.4e",
                at.rank, error);
-        printf(" %15s %8.4f %10s %7.1f%%", percent_phrase(at.errors.relative).text, at.energy,
-               psnr_phrase(at.errors.psnr).text, 100 * at.storage_ratio);
+        printf(" %15s %8.4f", percent_phrase(at.errors.relative).text, at.energy);
+        if (has_psnr)
+            printf(" %10s", psnr_phrase(at.errors.psnr).text);
+        printf(" %7.1f%%", 100 * at.storage_ratio);
         if (report->folder)
             printf(" %11.4g", report->peaks[i]);
         putchar('\n');
@@ -108,9 +111,11 @@ void spectrum_report_text(const spectrum_report *report)
         print_chart(spectrum, report->smallest.rank);
     print_leading_values(spectrum);
     print_table(report);
-    printf("\nThe smallest rank under %.6g%% is %zu: error %s, PSNR %s.\n", 100 * report->target,
-           report->smallest.rank, percent_phrase(report->smallest.errors.relative).text,
-           psnr_phrase(report->smallest.errors.psnr).text);
+    printf("\nThe smallest rank under %.6g%% is %zu: error %s", 100 * report->target,
+           report->smallest.rank, percent_phrase(report->smallest.errors.relative).text);
+    if (!source->table.rows)
+        printf(", PSNR %s", psnr_phrase(report->smallest.errors.psnr).text);
+    puts(".");
     if (report->folder)
         print_line(stdout, "Wrote the pictures and the spectrum into %s. Open its index.html.",
                    report->folder);

@@ -40,7 +40,7 @@ function showFigures(rank) {
   say("relative", relative < 0.01 ? `${Number((100 * relative).toPrecision(3))}%` : percent(relative, 2));
   say("frobenius", figures.frobenius[k] ? figures.frobenius[k].toPrecision(5) : "0");
   say("energy", percent(figures.energy[k], 2));
-  say("psnr", Number.isFinite(figures.psnr[k]) ? `${figures.psnr[k].toFixed(2)} dB` : "exact");
+  if (data.isPicture) say("psnr", Number.isFinite(figures.psnr[k]) ? `${figures.psnr[k].toFixed(2)} dB` : "exact");
   say("storage", percent(figures.storage[k], 1));
   say("numbers", `k(m + n + 1) = ${whole(rank * (data.rows + data.columns + 1))} of mn = ${whole(data.rows * data.columns)}`);
 }
@@ -126,6 +126,7 @@ function describe() {
       "which smooths away fine error. The figures and plots are those of the full size.");
   }
   if (!data.isPicture) {
+    element("psnr").parentElement.remove();
     const entry = (value) => Number(value.toPrecision(4));
     limits.push(`Black is ${entry(data.black)} and white is ${entry(data.black + data.range)}.`);
   }

@@ -634,6 +634,14 @@ SVDIMG_CHECKED svdimg_status svdimg_match_image(svdimg_context *context, const s
  * Otherwise the numeric columns must agree in number. */
 SVDIMG_CHECKED svdimg_status svdimg_match_table(svdimg_context *context, const svdimg_model *model,
                                                 const svdimg_table *table, svdimg_matches *matches);
+
+/* As svdimg_read_table_with(), but columns that the model doesn't use are labels whatever they
+ * hold. The model may be NULL. */
+SVDIMG_CHECKED svdimg_status svdimg_read_table_to_match(svdimg_context *context, const void *data,
+                                                        size_t size, const svdimg_options *options,
+                                                        const char *const *labels, size_t count,
+                                                        const svdimg_model *model,
+                                                        svdimg_table *table);
 SVDIMG_API void svdimg_matches_free(svdimg_matches *matches);
 
 /* ---- Showing principal components ---- */

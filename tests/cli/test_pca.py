@@ -99,6 +99,15 @@ class Tables(CommandTest):
         self.refuse("match", "out/model.svdm", "other.csv", saying='"sepal width"')
         self.refuse("match", "out/model.svdm", "-", input=b"1 2 3\n", saying="3 columns")
 
+    def test_match_ignores_what_the_model_does_not_use(self):
+        self.succeed("pca", "table", "-", "--label=kind", "-o", "out",
+                     input=b"a,b,kind\n1,2,7\n3,1,8\n2,7,7\n")
+        for text in (b"a,b,kind\n3,1,?\n", b"kind,b,a\n?,1,3\n7,2,1\n,2,1\n", b"3,1,?\n"):
+            self.assertEqual(self.reports("match", "out/model.svdm", "-", input=text)[0]["label"],
+                             "8")
+        self.refuse("match", "out/model.svdm", "-", input=b"a,b\n3,?\n", saying='(b): "?"')
+        self.refuse("match", "out/model.svdm", "-", input=b"x,y\n3,1\n", saying='"a"')
+
     def test_columns_of_numbers_can_be_labels(self):
         self.write("t.csv", "id,x,class,y\n007,1,1,2\n008,3,2,5\n,4,1,4\n010,9,2,1\n")
         told = self.report("pca", "table", "t.csv", "--label", "id", "--label", 3, "-o", "out")

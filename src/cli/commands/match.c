@@ -62,10 +62,14 @@ static bool match_picture(const match_job *job, const char *path, svdimg_matches
 
 static bool match_rows(const match_job *job, const char *path, svdimg_matches *matches)
 {
+    input_file input;
+    if (!input_read(job->context, job->options, path, INPUT_TABLE, &input))
+        return false;
     svdimg_table table;
-    bool done = table_read(job->context, job->options, path, &table) &&
-                succeeded(job->context, path,
-                          svdimg_match_table(job->context, &job->model, &table, matches));
+    bool done = table_parse(job->context, job->options, &input, NULL, &job->model, &table);
+    input_free(&input);
+    done = done && succeeded(job->context, path,
+                             svdimg_match_table(job->context, &job->model, &table, matches));
     svdimg_table_free(&table);
     return done;
 }

@@ -62,14 +62,23 @@ static bool read_pictures(const cli_options *options, char *const *paths, size_t
     return true;
 }
 
+static bool read_table(const cli_options *options, const char *path, pca_job *job)
+{
+    input_file input;
+    if (!input_read(job->context, options, path, INPUT_TABLE, &input))
+        return false;
+    bool done = table_parse(job->context, options, &input, NULL, NULL, &job->table);
+    input_free(&input);
+    return done;
+}
+
 static bool fit(const cli_options *options, char *const *paths, size_t count, pca_job *job)
 {
     svdimg_pca_options chosen = {
         (size_t)options->value[OPTION_COMPONENTS], options->value[OPTION_VARIANCE],
         options->given[OPTION_STANDARDIZE], options->given[OPTION_NO_CENTER], !options->output};
     bool is_table = job->kind == SVDIMG_PCA_TABLE;
-    if (!(is_table ? table_read(job->context, options, *paths, &job->table)
-                   : read_pictures(options, paths, count, job)))
+    if (!(is_table ? read_table(options, *paths, job) : read_pictures(options, paths, count, job)))
         return false;
     svdimg_status status;
     if (is_table)

@@ -9,11 +9,11 @@ enum { LEAST_SERIAL_ROWS = 5 };
 static const double NEARLY_ALL = 0.95;
 
 bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
-                 const char *otherwise, svdimg_table *table)
+                 const char *otherwise, const svdimg_model *model, svdimg_table *table)
 {
     svdimg_status status =
-        svdimg_read_table_with(context, input->data, input->size, options->library, options->labels,
-                               options->label_count, table);
+        svdimg_read_table_to_match(context, input->data, input->size, options->library,
+                                   options->labels, options->label_count, model, table);
     if (status == SVDIMG_UNRECOGNISED && otherwise)
         return FAILED(input->path, "%s", otherwise);
     double name;
@@ -25,18 +25,6 @@ bool table_parse(svdimg_context *context, const cli_options *options, const inpu
         print_notice(input->path, "leaving out %s of totals",
                      count_phrase(table->summary_rows, "row").text);
     return succeeded(context, input->path, status);
-}
-
-bool table_read(svdimg_context *context, const cli_options *options, const char *path,
-                svdimg_table *table)
-{
-    *table = (svdimg_table){0};
-    input_file input;
-    if (!input_read(context, options, path, INPUT_TABLE, &input))
-        return false;
-    bool done = table_parse(context, options, &input, NULL, table);
-    input_free(&input);
-    return done;
 }
 
 static bool counts_rows(const svdimg_table *table, size_t column)

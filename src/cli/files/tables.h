@@ -11,12 +11,10 @@
         OPTION_DECIMAL, NULL                                                                       \
     }
 
-/* `otherwise` is the error for what is no table at all, or NULL for the library's own. */
+/* `otherwise` is the error for what is no table at all, or NULL for the library's own. The model,
+ * which may be NULL, is the one that the rows are to be matched with. */
 bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
-                 const char *otherwise, svdimg_table *table);
-
-bool table_read(svdimg_context *context, const cli_options *options, const char *path,
-                svdimg_table *table);
+                 const char *otherwise, const svdimg_model *model, svdimg_table *table);
 
 /* Points out each column that counts the rows or, unless the fit is NULL, dominates it. */
 void table_notice_ids(const char *path, const svdimg_table *table, const svdimg_pca *pca);

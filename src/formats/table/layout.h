@@ -23,6 +23,7 @@ typedef struct {
     char mark_given; /* or 0 */
     const char *const *labels;
     size_t label_count;
+    const svdimg_model *model; /* that the rows are for, or NULL */
 } table_request;
 
 typedef struct {

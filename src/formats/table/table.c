@@ -107,6 +107,20 @@ static svdimg_status take_as_labels(svdimg_context *context, const char *wanted,
     return SVDIMG_OK;
 }
 
+/* Without names to go by, a column of nothing but "?" can't be one that the model uses. */
+static void label_unused_columns(const svdimg_model *model, table_layout *layout)
+{
+    bool by_name = model->feature_names && layout->header.start;
+    size_t next = 0; /* the columns are most often in the model's order */
+    for (table_column *c = layout->columns; c < layout->columns + layout->width; c++) {
+        bool used = !by_name && c->seen[CELL_MISSING] < layout->sampled_rows;
+        for (size_t tried = 0; by_name && !used && tried < model->features; tried++)
+            used = strcmp(model->feature_names[next++ % model->features],
+                          (const char *)layout->names.data + c->name) == 0;
+        c->role = c->role == COLUMN_NUMBERS && !used ? COLUMN_LABELS : c->role;
+    }
+}
+
 static svdimg_status read_text(svdimg_context *context, table_layout *layout, svdimg_table *table)
 {
     const table_request *request = &layout->request;
@@ -118,12 +132,18 @@ static svdimg_status read_text(svdimg_context *context, table_layout *layout, sv
     }
     if (!layout->columns || layout->reader.failed || layout->names.failed)
         return FAIL_MEMORY(context);
+    if (request->model)
+        label_unused_columns(request->model, layout);
     for (size_t i = 0; i < request->label_count && layout->width; i++)
         TRY(take_as_labels(context, request->labels[i], layout));
     for (size_t i = 0; i < layout->width; i++) {
         table->columns += layout->columns[i].role == COLUMN_NUMBERS;
         table->label_columns += layout->columns[i].role == COLUMN_LABELS;
     }
+    if (table->columns == 0 && request->model && request->model->feature_names && layout->width)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "it has none of the model's columns, such as \"%.80s\"",
+                    *request->model->feature_names);
     if (table->columns == 0 && request->label_count && layout->width)
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "no column of numbers is left; take fewer of them as labels");
@@ -135,9 +155,10 @@ static svdimg_status read_text(svdimg_context *context, table_layout *layout, sv
     return table->label_columns ? drop_totals(context, request->label_count, table) : SVDIMG_OK;
 }
 
-svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, size_t size,
-                                     const svdimg_options *options, const char *const *labels,
-                                     size_t count, svdimg_table *table)
+svdimg_status svdimg_read_table_to_match(svdimg_context *context, const void *data, size_t size,
+                                         const svdimg_options *options, const char *const *labels,
+                                         size_t count, const svdimg_model *model,
+                                         svdimg_table *table)
 {
     CALL(context);
     *table = (svdimg_table){0};
@@ -148,7 +169,7 @@ svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, 
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "the header option must be 0 or 1, and the decimal mark '.' or ','");
     const char *text = size ? data : "";
-    table_layout layout = {.request = {(header_choice)header, (char)mark, labels, count},
+    table_layout layout = {.request = {(header_choice)header, (char)mark, labels, count, model},
                            .body = {text, text + size, 1}};
     char *copy = NULL;
     svdimg_status status = find_text(context, &layout, &copy);
@@ -162,6 +183,13 @@ svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, 
     if (status != SVDIMG_OK)
         svdimg_table_free(table);
     return status;
+}
+
+svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, size_t size,
+                                     const svdimg_options *options, const char *const *labels,
+                                     size_t count, svdimg_table *table)
+{
+    return svdimg_read_table_to_match(context, data, size, options, labels, count, NULL, table);
 }
 
 svdimg_status svdimg_read_labelled_table(svdimg_context *context, const void *data, size_t size,

@@ -22,17 +22,17 @@ static void finish_part(byte_buffer *file, int part, byte_buffer *body)
     buffer_free(body);
 }
 
-static void write_numbers(byte_buffer *file, int part, const double *numbers, size_t count)
+/* The numbers go straight into the file, and get their byte order there. */
+static void write_numbers(byte_buffer *file, int part, double *numbers, size_t count)
 {
-    byte_buffer body = {0};
-    uint8_t *bytes = buffer_extend(&body, count * sizeof *numbers);
-    for (size_t i = 0; bytes && i < count; i++) {
+    size_t size = count * sizeof *numbers;
+    chunk_write(file, TAGS[part], &(byte_buffer){.data = (uint8_t *)numbers, .size = size});
+    for (size_t at = file->size - size; !file->failed && at < file->size; at += sizeof *numbers) {
         uint64_t bits;
-        memcpy(&bits, &numbers[i], sizeof bits);
+        memcpy(&bits, file->data + at, sizeof bits);
         bits = htole64(bits);
-        memcpy(bytes + i * sizeof bits, &bits, sizeof bits);
+        memcpy(file->data + at, &bits, sizeof bits);
     }
-    finish_part(file, part, &body);
 }
 
 static void write_names(byte_buffer *file, int part, char *const *names, size_t count)

@@ -6,12 +6,17 @@
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "formats/table/cells.h"
+#include "formats/table/table.h"
+#include "pca/fit.h"
 
 #include <csv.h>
 #include <math.h>
 #include <string.h>
 
-enum { DIGITS = 14, PIECE_CELLS = 1 << 16, NUMBER_BYTES = 32 };
+enum { DIGITS = 14, NUMBER_BYTES = 32, PIECE_CELLS = 1 << 14, PIECES_AT_ONCE = 16 };
+
+/* What a number and its comma take at most, unless it is huge. */
+enum { CELL_BYTES = DIGITS + sizeof "-.e-10," - 1 };
 
 typedef struct {
     const svdimg_model *model;
@@ -19,8 +24,8 @@ typedef struct {
     size_t rows, columns, label_columns;
     const char *const *names; /* NULL for PC1, PC2 and so on */
     const char *const *label_names, *const *labels;
-    size_t piece_rows;
-    byte_buffer *pieces;
+    size_t piece_rows, first_row; /* of the pieces now being written */
+    byte_buffer pieces[PIECES_AT_ONCE];
 } csv_job;
 
 /* Every cell is followed by a comma, until the line ends. */
@@ -50,8 +55,7 @@ static void write_text(byte_buffer *csv, const char *text)
     buffer_text(csv, ",");
 }
 
-/* As %.14g, but for the last digit of a near tie. printf would take most of a large table's time.
- */
+/* As %.14g but for the last digit of a near tie, and several times as fast as printf. */
 static void write_number(byte_buffer *csv, double value)
 {
     double size = fabs(value), unit = 1;
@@ -92,10 +96,11 @@ static const double *numbers_of(const csv_job *job, size_t row, double *room)
 
 static svdimg_status write_piece(void *argument, size_t index, void *scratch)
 {
-    const csv_job *job = argument;
-    byte_buffer csv = {0};
-    size_t end = min_size((index + 1) * job->piece_rows, job->rows);
-    for (size_t row = index * job->piece_rows; row < end; row++) {
+    csv_job *job = argument;
+    byte_buffer csv = job->pieces[index];
+    csv.size = 0;
+    size_t first = job->first_row + index * job->piece_rows;
+    for (size_t row = first; row < min_size(first + job->piece_rows, job->rows); row++) {
         for (size_t i = 0; i < job->label_columns; i++)
             write_text(&csv, job->labels[row * job->label_columns + i]);
         const double *numbers = numbers_of(job, row, scratch);
@@ -159,18 +164,48 @@ svdimg_status svdimg_write_pca_csv(svdimg_context *context, const svdimg_pca *pc
     if (!fitted || !model->scores)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "this needs the scores, and the fitted table");
     csv_job job = job_for(model, table, content);
-    size_t count = divide_up(job.rows, job.piece_rows);
-    job.pieces = allocate_zeroed(count, sizeof *job.pieces);
-    if (!job.pieces)
-        return FAIL_MEMORY(context);
-    svdimg_status status =
-        parallel_for(context, count, job.columns * sizeof(double), write_piece, &job);
-    byte_buffer csv = {.failed = status != SVDIMG_OK};
+    /* Room is made once, since a buffer that doubles could take twice the file's size. */
+    size_t room = (job.rows + 1) * job.columns * CELL_BYTES;
+    for (size_t i = 0; i < job.rows * job.label_columns; i++)
+        room += strlen(job.labels[i]) + sizeof "\"\",";
+    byte_buffer csv = {0};
+    buffer_extend(&csv, room);
+    csv.size = 0;
     write_header(&job, &csv);
-    for (size_t i = 0; i < count; i++) {
-        buffer_append(&csv, job.pieces[i].data, job.pieces[i].size);
-        buffer_free(&job.pieces[i]);
+    svdimg_status status = SVDIMG_OK;
+    for (; job.first_row < job.rows && status == SVDIMG_OK && !csv.failed;
+         job.first_row += PIECES_AT_ONCE * job.piece_rows) {
+        status =
+            parallel_for(context, PIECES_AT_ONCE, job.columns * sizeof(double), write_piece, &job);
+        for (size_t i = 0; i < PIECES_AT_ONCE; i++)
+            buffer_append(&csv, job.pieces[i].data, job.pieces[i].size);
     }
-    release(job.pieces);
-    return buffer_finish(context, &csv, file);
+    for (size_t i = 0; i < PIECES_AT_ONCE; i++)
+        buffer_free(&job.pieces[i]);
+    if (status == SVDIMG_OK)
+        return buffer_finish(context, &csv, file);
+    buffer_free(&csv);
+    return status;
+}
+
+svdimg_status svdimg_pca_table_memory(svdimg_context *context, const void *data, size_t size,
+                                      const svdimg_options *options,
+                                      const svdimg_pca_options *pca_options, double *bytes)
+{
+    CALL(context);
+    table_size table;
+    *bytes = 0;
+    TRY(table_measure(context, data, size, options, &table));
+    svdimg_pca_options chosen = pca_options ? *pca_options : (svdimg_pca_options){0};
+    matrix_view matrix =
+        matrix_of(NULL, SVDIMG_ENTRIES_DOUBLE, max_size(table.rows, 1), table.columns);
+    double rows = (double)matrix.rows, columns = (double)matrix.columns;
+    double piece_cells = fmin(rows * columns, PIECES_AT_ONCE * (PIECE_CELLS + columns));
+    /* The largest file is the reconstructed table or, with one column, the scatter plot's points.
+     */
+    double writing =
+        (rows * fmax(columns, 2) + 2 * piece_cells) * CELL_BYTES + 2 * table.label_bytes;
+    double fitting = pca_fit_bytes(context, &matrix, &chosen) + table.label_bytes;
+    *bytes = fmax(table.peak_bytes, fitting + (chosen.no_scores ? 0 : writing));
+    return SVDIMG_OK;
 }

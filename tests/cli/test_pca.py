@@ -2,6 +2,7 @@
 import csv
 import math
 import random
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -173,6 +174,15 @@ class Tables(CommandTest):
         self.write("oil.csv", "firm,x\nBP,2\nTotal,9\n")
         self.refuse("pca", "table", "oil.csv", saying="--label")
         self.assertEqual(self.report("pca", "table", "oil.csv", "--label", "firm")["mean"], [5.5])
+
+    def test_the_stated_need_of_memory_is_enough(self):
+        draw = random.Random(2).random
+        for rows, columns in (60000, 1), (20000, 8), (30, 3000), (300, 300):
+            self.write("t.csv", "".join(f"row {i}" + "".join(f",{draw():.3f}" for _ in range(columns))
+                                        + "\n" for i in range(rows)))
+            command = "pca", "table", "t.csv", "-fo", "out", "--max-memory"
+            need = re.search(r"about (\d+ MB)", self.refuse(*command, "2M"))[1]
+            self.succeed(*command, need)
 
     def test_refusals(self):
         self.write("t.csv", "x,y\n1,2\n3,oops\n5,6\n")

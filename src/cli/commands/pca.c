@@ -8,6 +8,7 @@
 #include "cli/print/pca_report.h"
 #include "cli/print/progress.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,14 @@ static int choose_kind(const cli_options *options, svdimg_pca_kind *kind)
     return EXIT_DONE;
 }
 
+static bool fits_memory(const cli_options *options, const char *path, double need)
+{
+    double limit = (double)options->settings.max_memory;
+    return need <= limit ||
+           FAILED(path, "this needs about %.0f MB of memory, and --max-memory is %.0f MB",
+                  ceil(need / 1e6), limit / 1e6);
+}
+
 static bool read_pictures(const cli_options *options, char *const *paths, size_t count,
                           pca_job *job)
 {
@@ -51,23 +60,26 @@ static bool read_pictures(const cli_options *options, char *const *paths, size_t
                           image->width, image->height, input_name(paths[0]), images->width,
                           images->height);
         bytes += (double)(image->width * image->height) * image->channels * image->depth / 8;
-        double expected = bytes / (double)(i + 1) * (double)count;
-        if (expected > (double)options->settings.max_memory)
-            return FAILED(NULL,
-                          "these pictures need about %.0f MB of memory, and the limit is "
-                          "%.0f MB; shrink them",
-                          expected / 1e6, (double)options->settings.max_memory / 1e6);
+        double copies = job->kind == SVDIMG_PCA_IMAGES ? 2 : 1;
+        if (!fits_memory(options, NULL, copies * bytes / (double)(i + 1) * (double)count))
+            return false;
         progress_step();
     }
     return true;
 }
 
-static bool read_table(const cli_options *options, const char *path, pca_job *job)
+static bool read_table(const cli_options *options, const char *path,
+                       const svdimg_pca_options *chosen, pca_job *job)
 {
     input_file input;
     if (!input_read(job->context, options, path, INPUT_TABLE, &input))
         return false;
-    bool done = table_parse(job->context, options, &input, NULL, NULL, &job->table);
+    double need;
+    bool done = succeeded(job->context, path,
+                          svdimg_pca_table_memory(job->context, input.data, input.size,
+                                                  options->library, chosen, &need)) &&
+                fits_memory(options, path, need) &&
+                table_parse(job->context, options, &input, NULL, NULL, &job->table);
     input_free(&input);
     return done;
 }
@@ -78,7 +90,8 @@ static bool fit(const cli_options *options, char *const *paths, size_t count, pc
         (size_t)options->value[OPTION_COMPONENTS], options->value[OPTION_VARIANCE],
         options->given[OPTION_STANDARDIZE], options->given[OPTION_NO_CENTER], !options->output};
     bool is_table = job->kind == SVDIMG_PCA_TABLE;
-    if (!(is_table ? read_table(options, *paths, job) : read_pictures(options, paths, count, job)))
+    if (!(is_table ? read_table(options, *paths, &chosen, job)
+                   : read_pictures(options, paths, count, job)))
         return false;
     svdimg_status status;
     if (is_table)

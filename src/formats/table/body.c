@@ -87,7 +87,7 @@ static void describe_fault(const table_layout *layout, const record_reader *reco
         snprintf(value, sizeof value, "\"%.*s%s\"", SHOWN_BYTES, cell,
                  strlen(cell) > SHOWN_BYTES ? "..." : "");
     bool may_be_names = record->text.line == layout->body.line && !layout->header.start &&
-                        layout->request.header_given == HEADER_UNKNOWN;
+                        layout->header_given == HEADER_UNKNOWN;
     snprintf(part->fault, sizeof part->fault, "row %zu, column %zu%s: %s %s%s", record->text.line,
              column + 1, name, value, fault,
              may_be_names ? " (if it has names, add --header)" : "");

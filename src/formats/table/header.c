@@ -110,7 +110,7 @@ static bool is_short_header(const table_layout *layout, const record_reader *rec
     bool numbered = rows > FEW && first->least <= 1 && first->greatest == first->least + rows - 1;
     bool set_off = strchr("\" ", *record->text.start) || (numbered && record->count > 1);
     return record->filled + 1 == layout->width && record->count == record->filled &&
-           (layout->request.header_given == HEADER_PRESENT ||
+           (layout->header_given == HEADER_PRESENT ||
             (first->role == COLUMN_LABELS ? record->count > 1 : whole && set_off));
 }
 
@@ -136,7 +136,7 @@ static bool is_units_line(const table_layout *layout, const record_reader *recor
  * fullest is. Sets *shift if the header has no cell for the first column. */
 static svdimg_status find_top(svdimg_context *context, table_layout *layout, size_t *shift)
 {
-    header_choice given = layout->request.header_given;
+    header_choice given = layout->header_given;
     size_t numeric = 0, names = 0;
     for (size_t i = 0; i < layout->width; i++)
         numeric += layout->columns[i].role == COLUMN_NUMBERS;
@@ -239,7 +239,7 @@ svdimg_status find_header(svdimg_context *context, table_layout *layout)
     size_t shift = 0;
     layout->header.end = layout->body.start;
     TRY(find_top(context, layout, &shift));
-    if (!layout->header.start && layout->request.header_given != HEADER_ABSENT)
+    if (!layout->header.start && layout->header_given != HEADER_ABSENT)
         try_comment_as_header(layout);
     drop_notes(layout);
     find_columns(layout, layout->body.start); /* again, now without the title and the header */

@@ -50,8 +50,7 @@ static trial try_delimiter(table_layout *layout, char delimiter)
         for (size_t i = 0; i < record->filled; i++) {
             const char *cell = record_cell(record, i);
             cell_kind kind = cell_read(cell, '.').kind;
-            bool is_text =
-                kind == CELL_TEXT || (kind == CELL_COMMA && layout->request.mark_given == '.');
+            bool is_text = kind == CELL_TEXT || (kind == CELL_COMMA && layout->mark_given == '.');
             result.texts += is_text || strchr(cell, ' '); /* "1 234" may be two numbers */
             result.text_bytes += is_text ? strlen(cell) : 0;
         }
@@ -107,7 +106,7 @@ static char take_stated_delimiter(table_layout *layout)
 svdimg_status find_delimiter(svdimg_context *context, table_layout *layout)
 {
     find_sample(layout);
-    char stated = take_stated_delimiter(layout), mark = layout->request.mark_given;
+    char stated = take_stated_delimiter(layout), mark = layout->mark_given;
     const char all[] = {'\t', ';', '|', ',', DELIMIT_GAPS, DELIMIT_BLANKS, DELIMIT_NOTHING};
     trial trials[COUNT_OF(all)], chosen = {0};
     size_t count = stated ? 1 : COUNT_OF(all), most_rows = 0;
@@ -146,8 +145,8 @@ static void choose_mark(const table_layout *layout, size_t points, size_t commas
     char delimiter = layout->reader.delimiter;
     bool own = c->seen[CELL_POINT] || c->seen[CELL_COMMA];
     c->unsure_marks = "";
-    if (layout->request.mark_given) {
-        c->mark = layout->request.mark_given;
+    if (layout->mark_given) {
+        c->mark = layout->mark_given;
     } else if (own || !points != !commas) {
         c->mark = (own ? c->seen[CELL_COMMA] > c->seen[CELL_POINT] : commas > 0) ? ',' : '.';
     } else {
@@ -168,7 +167,9 @@ void find_columns(table_layout *layout, const char *from)
             continue;
         layout->sampled_rows++;
         for (table_column *c = columns; c < columns + record->filled; c++) {
-            cell_content cell = cell_read(record_cell(record, (size_t)(c - columns)), '.');
+            const char *text = record_cell(record, (size_t)(c - columns));
+            cell_content cell = cell_read(text, '.');
+            c->bytes += strlen(text) + 1;
             c->seen[cell.kind]++;
             c->unit = (char)(c->unit ? c->unit : cell.unit);
             c->least = fmin(c->least, fabs(cell.value));

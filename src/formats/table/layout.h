@@ -13,6 +13,7 @@ typedef struct {
     const char *unsure_marks; /* those that leave a cell such as 1,234 in doubt */
     size_t name;              /* where it starts in the layout's names */
     size_t seen[CELL_KINDS];  /* cells of each kind in the sample */
+    size_t bytes;             /* of those cells, each with its end */
     double least, greatest;   /* magnitudes in the sample */
 } table_column;
 
@@ -20,14 +21,8 @@ typedef enum { HEADER_UNKNOWN = -1, HEADER_ABSENT, HEADER_PRESENT } header_choic
 
 typedef struct {
     header_choice header_given;
-    char mark_given; /* or 0 */
-    const char *const *labels;
-    size_t label_count;
-    const svdimg_model *model; /* that the rows are for, or NULL */
-} table_request;
-
-typedef struct {
-    table_request request;
+    char mark_given;      /* or 0 */
+    char *copy;           /* of text that had to be rewritten */
     record_reader reader; /* for the sample; it has the delimiter and the newline */
     text_span body;       /* all the text, until it is narrowed to the rows */
     const char *sample_end;

@@ -1,4 +1,6 @@
 /* Reading a table: from bytes to plain text, to its layout, to its rows. */
+#include "formats/table/table.h"
+
 #include "base/context.h"
 #include "base/options.h"
 #include "base/sizes.h"
@@ -62,13 +64,12 @@ static svdimg_status from_brackets(svdimg_context *context, int depth, text_span
     return SVDIMG_OK;
 }
 
-/* Text that has to be rewritten goes into *copy. */
-static svdimg_status find_text(svdimg_context *context, table_layout *layout, char **copy)
+static svdimg_status find_text(svdimg_context *context, table_layout *layout)
 {
     text_span *text = &layout->body;
     if (text->end - text->start >= 2 &&
         (memcmp(text->start, "\xff\xfe", 2) == 0 || memcmp(text->start, "\xfe\xff", 2) == 0))
-        TRY(from_utf16(context, text, copy));
+        TRY(from_utf16(context, text, &layout->copy));
     while (text->end - text->start >= 3 && memcmp(text->start, "\ufeff", 3) == 0)
         text->start += 3;
     text->end -= text->start < text->end && text->end[-1] == END_OF_FILE_MARK;
@@ -80,9 +81,9 @@ static svdimg_status find_text(svdimg_context *context, table_layout *layout, ch
         return FAIL(context, SVDIMG_UNRECOGNISED,
                     "not a table: it is not text; save a spreadsheet as CSV");
     int depth = bracket_depth(*text);
-    if (depth && layout->request.header_given == HEADER_UNKNOWN)
-        layout->request.header_given = HEADER_ABSENT;
-    return depth ? from_brackets(context, depth, text, copy) : SVDIMG_OK;
+    if (depth && layout->header_given == HEADER_UNKNOWN)
+        layout->header_given = HEADER_ABSENT;
+    return depth ? from_brackets(context, depth, text, &layout->copy) : SVDIMG_OK;
 }
 
 static svdimg_status take_as_labels(svdimg_context *context, const char *wanted,
@@ -121,9 +122,21 @@ static void label_unused_columns(const svdimg_model *model, table_layout *layout
     }
 }
 
-static svdimg_status read_text(svdimg_context *context, table_layout *layout, svdimg_table *table)
+/* The caller closes the layout, even after a failure. */
+static svdimg_status open_layout(svdimg_context *context, const void *data, size_t size,
+                                 const svdimg_options *options, table_layout *layout)
 {
-    const table_request *request = &layout->request;
+    const char *text = size ? data : "";
+    layout->body = (text_span){text, text + size, 1};
+    double header = option_value(options, SVDIMG_OPTION_HEADER, HEADER_UNKNOWN);
+    double mark = option_value(options, SVDIMG_OPTION_DECIMAL, 0);
+    if ((header != HEADER_UNKNOWN && header != 0 && header != 1) ||
+        (mark != 0 && mark != '.' && mark != ','))
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "the header option must be 0 or 1, and the decimal mark '.' or ','");
+    layout->header_given = (header_choice)header;
+    layout->mark_given = (char)mark;
+    TRY(find_text(context, layout));
     TRY(find_delimiter(context, layout));
     layout->columns = allocate(layout->width, sizeof *layout->columns);
     if (layout->columns && layout->width) {
@@ -132,27 +145,65 @@ static svdimg_status read_text(svdimg_context *context, table_layout *layout, sv
     }
     if (!layout->columns || layout->reader.failed || layout->names.failed)
         return FAIL_MEMORY(context);
-    if (request->model)
-        label_unused_columns(request->model, layout);
-    for (size_t i = 0; i < request->label_count && layout->width; i++)
-        TRY(take_as_labels(context, request->labels[i], layout));
+    for (size_t i = 0; i < layout->width; i++)
+        if (layout->columns[i].role == COLUMN_NUMBERS)
+            return SVDIMG_OK;
+    return FAIL(context, SVDIMG_UNRECOGNISED, "not a table: it has no column of numbers");
+}
+
+static void close_layout(table_layout *layout)
+{
+    records_close(&layout->reader);
+    buffer_free(&layout->names);
+    release(layout->columns);
+    release(layout->copy);
+}
+
+svdimg_status table_measure(svdimg_context *context, const void *data, size_t size,
+                            const svdimg_options *options, table_size *found)
+{
+    *found = (table_size){0};
+    table_layout layout = {0};
+    svdimg_status status = open_layout(context, data, size, options, &layout);
+    for (text_span rest = layout.body; status == SVDIMG_OK && rest.start < rest.end;) {
+        text_span line = take_line(&rest, layout.reader.newline);
+        found->rows += (size_t)(line.end - line.start) + 1 >= max_size(layout.used, 2);
+    }
+    double rows = (double)found->rows, sampled = (double)max_size(layout.sampled_rows, 1);
+    for (size_t i = 0; status == SVDIMG_OK && i < layout.width; i++) {
+        found->columns += layout.columns[i].role == COLUMN_NUMBERS;
+        if (layout.columns[i].role == COLUMN_LABELS)
+            found->label_bytes +=
+                rows * (sizeof(char *) + (double)layout.columns[i].bytes / sampled);
+    }
+    found->peak_bytes = (double)size * (layout.copy ? 2.5 : 1) + 3 * found->label_bytes +
+                        rows * (double)found->columns * sizeof(double);
+    close_layout(&layout);
+    return status;
+}
+
+static svdimg_status read_to_layout(svdimg_context *context, table_layout *layout,
+                                    const char *const *labels, size_t count,
+                                    const svdimg_model *model, svdimg_table *table)
+{
+    if (model)
+        label_unused_columns(model, layout);
+    for (size_t i = 0; i < count; i++)
+        TRY(take_as_labels(context, labels[i], layout));
     for (size_t i = 0; i < layout->width; i++) {
         table->columns += layout->columns[i].role == COLUMN_NUMBERS;
         table->label_columns += layout->columns[i].role == COLUMN_LABELS;
     }
-    if (table->columns == 0 && request->model && request->model->feature_names && layout->width)
+    if (table->columns == 0 && model && model->feature_names)
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                    "it has none of the model's columns, such as \"%.80s\"",
-                    *request->model->feature_names);
-    if (table->columns == 0 && request->label_count && layout->width)
+                    "it has none of the model's columns, such as \"%.80s\"", *model->feature_names);
+    if (table->columns == 0)
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "no column of numbers is left; take fewer of them as labels");
-    if (table->columns == 0)
-        return FAIL(context, SVDIMG_UNRECOGNISED, "not a table: it has no column of numbers");
     table->has_header = layout->header.start;
     table->first_line = layout->body.line;
     TRY(read_body(context, layout, table));
-    return table->label_columns ? drop_totals(context, request->label_count, table) : SVDIMG_OK;
+    return table->label_columns ? drop_totals(context, count > 0, table) : SVDIMG_OK;
 }
 
 svdimg_status svdimg_read_table_to_match(svdimg_context *context, const void *data, size_t size,
@@ -162,24 +213,11 @@ svdimg_status svdimg_read_table_to_match(svdimg_context *context, const void *da
 {
     CALL(context);
     *table = (svdimg_table){0};
-    double header = option_value(options, SVDIMG_OPTION_HEADER, HEADER_UNKNOWN);
-    double mark = option_value(options, SVDIMG_OPTION_DECIMAL, 0);
-    if ((header != HEADER_UNKNOWN && header != 0 && header != 1) ||
-        (mark != 0 && mark != '.' && mark != ','))
-        return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                    "the header option must be 0 or 1, and the decimal mark '.' or ','");
-    const char *text = size ? data : "";
-    table_layout layout = {.request = {(header_choice)header, (char)mark, labels, count, model},
-                           .body = {text, text + size, 1}};
-    char *copy = NULL;
-    svdimg_status status = find_text(context, &layout, &copy);
+    table_layout layout = {0};
+    svdimg_status status = open_layout(context, data, size, options, &layout);
     if (status == SVDIMG_OK)
-        status = read_text(context, &layout, table);
-    if (!records_close(&layout.reader))
-        status = FAIL_MEMORY(context);
-    buffer_free(&layout.names);
-    release(layout.columns);
-    release(copy);
+        status = read_to_layout(context, &layout, labels, count, model, table);
+    close_layout(&layout);
     if (status != SVDIMG_OK)
         svdimg_table_free(table);
     return status;

@@ -40,7 +40,7 @@ class Examples(CommandTest):
                          "26.343 3.873 1.667 0.941 0.721 0.558 0.465 0.412")
         text = self.text("analyze", DISC_AND_STRIPES, "--rank", "1,2,3,5,10,20")
         rows = [line.split() for line in text.splitlines() if re.match(r" +\d", line)]
-        self.assertEqual([(row[0], row[3], row[1], row[6]) for row in rows], [
+        self.assertEqual([(row[0], row[3], row[1], row[4]) for row in rows], [
             ("1", "0.9703", "4.6069", "3.1%"), ("2", "0.9913", "2.4950", "6.3%"),
             ("3", "0.9952", "1.8563", "9.4%"), ("5", "0.9971", "1.4281", "15.7%"),
             ("10", "0.9984", "1.0649", "31.5%"), ("20", "0.9992", "0.7609", "63.0%")])

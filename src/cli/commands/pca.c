@@ -102,8 +102,6 @@ static bool fit(const cli_options *options, char *const *paths, size_t count, pc
         status = svdimg_pca_images(job->context, job->images, (const char *const *)paths, count,
                                    &chosen, &job->pca);
     const char *subject = count == 1 ? *paths : NULL;
-    if (status == SVDIMG_OK && is_table)
-        table_notice_ids(subject, &job->table, chosen.standardize ? NULL : &job->pca);
     if (status == SVDIMG_OK && (size_t)options->value[OPTION_COMPONENTS] > job->pca.count)
         print_notice(subject, "there are only %zu components, so all are kept", job->pca.count);
     return succeeded(job->context, subject, status);
@@ -115,6 +113,7 @@ static bool analyze(const cli_options *options, char *const *paths, size_t count
     if (!fit(options, paths, count, job) || (options->output && !pca_files_write(job)))
         return false;
     progress_end();
+    table_notice_ids(*paths, &job->table, options->given[OPTION_STANDARDIZE] ? NULL : &job->pca);
     if (options->given[OPTION_JSON])
         pca_report_json(options, &job->pca, &job->table);
     else if (!options->given[OPTION_QUIET])

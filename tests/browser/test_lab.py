@@ -59,7 +59,7 @@ class LabTest(CommandTest):
         self.assertEqual(len(shown), len(wanted))
         self.assertLessEqual(max(abs(a - b) for a, b in zip(shown, wanted)), tolerance)
 
-    def assert_figures(self, row):
+    def assert_figures(self, row, has_psnr=True):
         self.assertEqual(self.rank(), row["rank"])
         error = row["relative_error"]
         self.assertEqual(self.find("relative").text,
@@ -67,8 +67,9 @@ class LabTest(CommandTest):
         self.assertEqual(self.find("energy").text, f"{row['energy']:.2%}")
         self.assertEqual(self.find("storage").text, f"{row['storage_ratio']:.1%}")
         self.assertEqual(float(self.find("frobenius").text), float(f"{row['frobenius_error']:.5g}"))
-        self.assertEqual(self.find("psnr").text,
-                         "exact" if row["psnr"] is None else f"{row['psnr']:.2f} dB")
+        if has_psnr:
+            self.assertEqual(self.find("psnr").text,
+                             "exact" if row["psnr"] is None else f"{row['psnr']:.2f} dB")
 
     def test_the_slider_gives_the_pictures_and_figures_of_the_command_line(self):
         for picture in scene(), scene(21, 40, channels=1, depth=16):
@@ -113,7 +114,7 @@ class LabTest(CommandTest):
 
     def test_a_table_is_drawn_to_its_range(self):
         report = self.open_lab(ROOT / "tests/data/disc-and-stripes.csv", "--rank", 2)
-        self.assert_figures(report["table"][0])
+        self.assert_figures(report["table"][0], has_psnr=False)
         self.assert_shows("sum", as_rgba(self.read("lab/rank-2.png")))
         greys = self.canvas("original")[::4]
         self.assertEqual((min(greys), max(greys)), (0, 255))

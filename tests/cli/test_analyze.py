@@ -44,7 +44,7 @@ class Examples(CommandTest):
             ("1", "0.9703", "4.6069", "3.1%"), ("2", "0.9913", "2.4950", "6.3%"),
             ("3", "0.9952", "1.8563", "9.4%"), ("5", "0.9971", "1.4281", "15.7%"),
             ("10", "0.9984", "1.0649", "31.5%"), ("20", "0.9992", "0.7609", "63.0%")])
-        self.assertRegex(text, r"smallest rank under 10% is 2: .* dB")
+        self.assertRegex(text, r"smallest rank under 10% is 2: error 9.33%")
 
     def test_greek_key(self):
         report = self.report("analyze", GREEK_KEY, "--rank", "6,7,8", "-o", "lab")

@@ -29,8 +29,9 @@ OPTION(NO_HEADER, "no-header", "a table's first row is data", .value = 0, PASSED
 OPTION(DECIMAL, "decimal", "a table's decimal mark: point or comma", TAKES("MARK", decimal),
        PASSED(DECIMAL))
 OPTION(RECURSIVE, "recursive", "walk folders, and mirror them under OUT", .letter = 'r', SWITCH)
-OPTION(SKIP_EXISTING, "skip-existing", "pass over inputs whose output exists", SWITCH)
+OPTION(SKIP_EXISTING, "skip-existing", "pass over inputs whose own output exists", SWITCH)
 OPTION(SKIP_IF_LARGER, "skip-if-larger", "write nothing larger than its input", SWITCH)
+OPTION(COPY_REST, "copy-rest", "copy files of other kinds to OUT", SWITCH)
 OPTION(MAX_WORK, "max-work", "limit on the decoder's multiplications, as 500G", TAKES("N", amount))
 
 /* Every command takes the rest. */

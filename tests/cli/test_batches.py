@@ -86,7 +86,7 @@ class Trees(CommandTest):
         self.succeed("decompress", "-r", "0", "-o", "back", "--format", "pnm")
         self.assertEqual(self.listing("back"),
                          [name.replace("svdz", "decoded.pnm") for name in self.mirrored])
-        self.assertEqual(len(self.reports("info", "-r", ".")), 12)
+        self.assertEqual(sum("rank" in row for row in self.reports("info", "-r", ".")), 12)
 
     def test_several_trees_keep_their_names(self):
         self.succeed(*COMPRESS, "-r", "tree/2023/", "tree/2024/.", "tree/top.ppm", "-o", "out")
@@ -102,7 +102,12 @@ class Trees(CommandTest):
         self.write("tree/empty", b"")
         os.mkfifo("tree/pipe")
         self.write("tree/scan.001", Path("tree/top.ppm").read_bytes())
-        self.assertIn("5 other files passed over", self.text(*COMPRESS, "-r", "tree", "-o", "out"))
+        told = self.text(*COMPRESS, "-r", "tree", "-o", "out")
+        self.assertIn("5 other files passed over", told)
+        others = [f"tree/{name}" for name in ("._top.ppm", "empty", "pipe", "top.mov", "top.xmp")]
+        self.assertEqual(re.findall(r"^(.*): skipped", told, re.M), others)
+        rows = self.reports(*COMPRESS, "-r", "tree", "-fo", "out")
+        self.assertEqual([row["input"] for row in rows if row.get("skipped") == "other"], others)
         self.assertEqual(self.listing("out"), sorted(self.mirrored + ["scan.svdz"]))
 
     def test_pictures_that_can_not_be_read_are_reported_each_time(self):
@@ -131,11 +136,12 @@ class Trees(CommandTest):
         self.assertEqual(self.listing("tree/out"), sorted(self.mirrored + ["earlier.png"]))
 
     def test_resuming_in_place(self):
-        self.write("tree/top.svdz", "kept")
+        self.succeed("compress", "tree/top.ppm", "-k", 3)
+        kept = Path("tree/top.svdz").read_bytes()
         done = self.succeed(*COMPRESS, "-r", "tree", "--skip-existing", "--json")
         self.assertEqual([row.get("skipped") for row in parse_json_lines(done.stdout)],
-                         [None, None, "exists"])
-        self.assertEqual(Path("tree/top.svdz").read_text(), "kept")
+                         [None, None, "exists", "other"])
+        self.assertEqual(Path("tree/top.svdz").read_bytes(), kept)
         self.assertIn("Total: 0 files; 3 skipped",
                       self.text(*COMPRESS, "-r", "tree", "--skip-existing"))
 

@@ -14,7 +14,7 @@
 
 /* What a job has to say, kept until those before it have spoken. */
 typedef struct {
-    enum { JOB_PENDING, JOB_DONE, JOB_SKIPPED, JOB_FAILED, OUTCOME_KINDS } kind;
+    job_result result;
     char *messages, *report;
     size_t input_bytes, output_bytes;
 } job_outcome;
@@ -31,23 +31,13 @@ typedef struct {
 
     pthread_mutex_t lock; /* guards the rest */
     job_outcome *outcomes;
-    size_t next_outcome, counts[OUTCOME_KINDS];
+    size_t next_outcome, counts[JOB_RESULTS];
     double input_bytes, output_bytes;
 } batch_state;
 
 static bool has_many(const batch_state *batch)
 {
     return batch->plan.walked || batch->options->operand_count > 1;
-}
-
-static bool do_job(const batch_command *command, file_job *job)
-{
-    const batch_task *task = job->task;
-    if (task->skipped)
-        return job_skip(job, "exists", "its output exists");
-    /* Of an unreadable input, the user should hear what is wrong with it, not with its output. */
-    return input_read(job->context, job->options, task->input, command->kinds, &job->input) &&
-           (!task->output || task->unreadable || job_check_output(job)) && command->run(job);
 }
 
 static void outcome_free(job_outcome *outcome)
@@ -61,24 +51,26 @@ static void outcome_free(job_outcome *outcome)
 static bool attempt(const batch_state *batch, const batch_task *task, svdimg_settings settings,
                     job_outcome *outcome)
 {
+    const batch_command *command = batch->command;
     cli_options options = *batch->options;
     options.settings = settings;
     size_t message_bytes, report_bytes;
     FILE *messages = open_memstream(&outcome->messages, &message_bytes);
     file_job job = {.options = &options,
-                    .choices = batch->command->choices,
+                    .choices = command->choices,
                     .task = task,
                     .context = svdimg_context_create(&settings),
                     .report = open_memstream(&outcome->report, &report_bytes),
                     .brief = has_many(batch)};
     messages_divert(messages);
-    bool done = messages && job.report && job.context
-                    ? do_job(batch->command, &job)
-                    : succeeded(NULL, task->input, SVDIMG_OUT_OF_MEMORY);
+    bool done =
+        messages && job.report && job.context
+            ? (command->only_reads || job_prepare(&job, command->kinds)) && command->run(&job)
+            : succeeded(NULL, task->input, SVDIMG_OUT_OF_MEMORY);
     bool within_limits = done || !messages_met_limit();
     messages_divert(NULL);
 
-    outcome->kind = !done ? JOB_FAILED : job.skipped ? JOB_SKIPPED : JOB_DONE;
+    outcome->result = job.result ? job.result : done ? JOB_DONE : JOB_FAILED;
     outcome->input_bytes = job.input.size;
     outcome->output_bytes = job.output_bytes;
     input_free(&job.input);
@@ -136,8 +128,8 @@ static void announce(batch_state *batch, job_outcome *outcome)
     if (!reports_flush())
         batch->stopped = true;
     funlockfile(stderr);
-    batch->counts[outcome->kind]++;
-    if (outcome->kind == JOB_DONE) {
+    batch->counts[outcome->result]++;
+    if (outcome->result == JOB_DONE) {
         batch->input_bytes += (double)outcome->input_bytes;
         batch->output_bytes += (double)outcome->output_bytes;
     }
@@ -153,7 +145,7 @@ static void *work(void *argument)
         pthread_mutex_lock(&batch->lock);
         batch->outcomes[index] = outcome;
         while (batch->next_outcome < batch->plan.count &&
-               batch->outcomes[batch->next_outcome].kind != JOB_PENDING)
+               batch->outcomes[batch->next_outcome].result != JOB_PENDING)
             announce(batch, &batch->outcomes[batch->next_outcome++]);
         pthread_mutex_unlock(&batch->lock);
     }
@@ -174,7 +166,7 @@ static void run_workers(batch_state *batch)
 
 static void print_total(const batch_state *batch)
 {
-    FILE *out = batch->reports;
+    FILE *out = text_stream(batch->reports);
     const size_t *counts = batch->counts;
     fprintf(out, "Total: %s", count_phrase(counts[JOB_DONE], "file").text);
     if (counts[JOB_DONE])
@@ -183,12 +175,14 @@ static void print_total(const batch_state *batch)
         fprintf(out, " -> %s (%s%s)", bytes_phrase(batch->output_bytes).text,
                 batch->output_bytes > batch->input_bytes ? "larger: " : "",
                 percent_phrase(batch->output_bytes / batch->input_bytes).text);
+    if (counts[JOB_COPIED])
+        fprintf(out, "; %zu copied", counts[JOB_COPIED]);
     if (counts[JOB_SKIPPED])
         fprintf(out, "; %zu skipped", counts[JOB_SKIPPED]);
     if (counts[JOB_FAILED])
         fprintf(out, "; %zu failed", counts[JOB_FAILED]);
-    if (batch->plan.passed_over)
-        fprintf(out, "; %s passed over", count_phrase(batch->plan.passed_over, "other file").text);
+    if (counts[JOB_PASSED_OVER])
+        fprintf(out, "; %s passed over", count_phrase(counts[JOB_PASSED_OVER], "other file").text);
     fputc('\n', out);
 }
 
@@ -199,9 +193,10 @@ static int run_plan(batch_state *batch)
     if (!batch->threads)
         return EXIT_FAILED;
     batch->outcomes = or_exit(calloc(count + 1, sizeof *batch->outcomes));
-    batch->workers = count < (size_t)batch->threads ? (int)count : batch->threads;
+    size_t inputs = count - batch->plan.others;
+    batch->workers = inputs < (size_t)batch->threads ? (int)inputs : batch->threads;
     /* A pipe can't be read a second time, and its writer may feed several in turn. */
-    if (batch->plan.has_streams)
+    if (batch->plan.has_streams || !inputs)
         batch->workers = 1;
     const char *output = count == 1 ? batch->plan.tasks[0].output : NULL;
     batch->reports = output && output_is_standard(output) ? stderr : stdout;
@@ -210,8 +205,7 @@ static int run_plan(batch_state *batch)
     progress_begin(batch->options, batch->command->label, count);
     run_workers(batch);
     progress_end();
-    if (has_many(batch) && !batch->options->given[OPTION_QUIET] &&
-        !batch->options->given[OPTION_JSON])
+    if (has_many(batch))
         print_total(batch);
     return batch->counts[JOB_FAILED] || batch->stopped ? EXIT_FAILED : EXIT_DONE;
 }
@@ -228,7 +222,7 @@ int batch_run(const batch_command *command, const cli_options *options)
     if (options->given[OPTION_RECURSIVE])
         progress_begin(options, "looking through folders", 1);
     int status = plan_make(&batch.plan);
-    if (status == EXIT_DONE && command->ending && batch.plan.count > 1)
+    if (status == EXIT_DONE && command->ending && !command->only_reads && batch.plan.count > 1)
         status = refuse_clashes(&batch.plan);
     if (status == EXIT_DONE)
         status = run_plan(&batch);

@@ -12,6 +12,7 @@ typedef struct {
     const void *choices;
     /* Called on any thread. A job that meets a memory limit may be run again, alone. */
     bool (*run)(file_job *job);
+    bool only_reads; /* the outputs exist, and `run` gets every file, unprepared */
 } batch_command;
 
 /* Returns the exit status. */

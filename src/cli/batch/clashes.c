@@ -16,9 +16,14 @@ typedef struct {
     const batch_task *task;
 } file_use;
 
+static const char *destination(const batch_task *task)
+{
+    return task->kind == TASK_OTHER ? task->copy : task->kind == TASK_INPUT ? task->output : NULL;
+}
+
 static file_use use_of(const batch_task *task, bool written)
 {
-    const char *path = written ? task->output : task->input;
+    const char *path = written ? destination(task) : task->input;
     struct stat status;
     if (stat(path, &status) == 0)
         return (file_use){status.st_dev, status.st_ino, "", written, task};
@@ -48,16 +53,15 @@ static int compare_uses(const void *first, const void *second)
     return (a->task > b->task) - (a->task < b->task);
 }
 
-static bool report_clash(const file_use *earlier, const file_use *use)
+static bool report_clash(const file_use *earlier, const file_use *use, bool never_replacing)
 {
-    if (!use->written || compare_files(earlier, use) != 0 ||
-        (!earlier->written && use->task->skipped))
+    if (!use->written || compare_files(earlier, use) != 0 || (!earlier->written && never_replacing))
         return false;
     if (earlier->written)
         print_error(NULL,
                     "%s and %s would both become %s, so nothing was done; rename one, or leave it "
                     "out",
-                    earlier->task->input, use->task->input, use->task->output);
+                    earlier->task->input, use->task->input, destination(use->task));
     else
         print_error(NULL,
                     "the output of %s would replace the input %s, so nothing was done; choose "
@@ -71,14 +75,15 @@ int refuse_clashes(const batch_plan *plan)
     file_use *uses = or_exit(calloc(2 * plan->count, sizeof *uses));
     size_t count = 0;
     for (size_t i = 0; i < plan->count; i++) {
-        uses[count++] = use_of(&plan->tasks[i], false);
-        if (!plan->tasks[i].unreadable)
+        if (plan->tasks[i].kind != TASK_OTHER || plan->tasks[i].copy)
+            uses[count++] = use_of(&plan->tasks[i], false);
+        if (destination(&plan->tasks[i]))
             uses[count++] = use_of(&plan->tasks[i], true);
     }
     qsort(uses, count, sizeof *uses, compare_uses);
     bool clashed = false;
     for (size_t i = 1; i < count; i++)
-        clashed |= report_clash(&uses[i - 1], &uses[i]);
+        clashed |= report_clash(&uses[i - 1], &uses[i], plan->options->given[OPTION_SKIP_EXISTING]);
     free(uses);
     return clashed ? EXIT_USAGE : EXIT_DONE;
 }

@@ -1,7 +1,9 @@
 #include "cli/batch/job.h"
 
+#include "cli/batch/existing.h"
 #include "cli/files/output.h"
 #include "cli/files/paths.h"
+#include "cli/files/stamp.h"
 #include "cli/print/message.h"
 
 bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
@@ -31,33 +33,132 @@ static bool make_folders(const char *input, const char *output, int levels)
     return make_folders(source, folder, levels - 1) && output_make_folder(folder, &origin);
 }
 
-bool job_check_output(const file_job *job)
-{
-    return output_check(job->task->output, job->options->given[OPTION_FORCE], &job->task->input, 1);
-}
-
-bool job_write(file_job *job, const svdimg_bytes *bytes)
-{
-    job->output_bytes = bytes->size;
-    return job_check_output(job) &&
-           make_folders(job->task->input, job->task->output, job->task->folder_levels) &&
-           output_stage(&(output_file){job->task->output, job->options->given[OPTION_FORCE],
-                                       job->input.origin, bytes->data, bytes->size}) &&
-           outputs_commit();
-}
-
-reporter job_begin_report(const file_job *job)
+static reporter begin_report(const file_job *job, const char *output)
 {
     reporter out = report_begin(job->report);
     json_string(&out, "input", job->task->input);
     print_text(out.text, input_name(job->task->input));
-    if (job->task->output) {
-        json_string(&out, "output", job->task->output);
+    if (output) {
+        json_string(&out, "output", output);
         fputs(" -> ", out.text);
-        print_text(out.text, output_name(job->task->output));
+        print_text(out.text, output_name(output));
     }
     fputs(job->brief ? ": " : "\n  ", out.text);
     return out;
+}
+
+static bool end_as(file_job *job, job_result result, const char *output, const char *word,
+                   const char *reason)
+{
+    const char *verb = result == JOB_COPIED ? "copied" : "skipped";
+    job->result = result;
+    job->brief = true;
+    reporter out = begin_report(job, output);
+    json_string(&out, verb, word);
+    fprintf(out.text, "%s, as %s\n", verb, reason);
+    report_end(&out);
+    return false;
+}
+
+static bool skip_existing(file_job *job, const char *output)
+{
+    return end_as(job, JOB_SKIPPED, output, "exists", "its output exists");
+}
+
+/* --skip-existing judges a file that is in the way, rather than refuse it. */
+static bool check_output(const file_job *job, const char *path)
+{
+    const bool *given = job->options->given;
+    return output_check(path, given[OPTION_FORCE] || given[OPTION_SKIP_EXISTING], &job->task->input,
+                        1);
+}
+
+static bool must_judge(const file_job *job, const char *path)
+{
+    return job->options->given[OPTION_SKIP_EXISTING] && path_is_file(path) &&
+           !output_is_standard(path);
+}
+
+/* *taken tells that --skip-existing found a file there, perhaps just made by another run. */
+static bool deliver(const file_job *job, output_file file, bool *taken)
+{
+    const bool *given = job->options->given;
+    file.force = given[OPTION_FORCE];
+    *taken = must_judge(job, file.path);
+    return check_output(job, file.path) &&
+           (*taken ||
+            (make_folders(job->task->input, file.path, job->task->folder_levels) &&
+             output_stage(&file) && outputs_commit(given[OPTION_SKIP_EXISTING] ? taken : NULL)));
+}
+
+bool job_decline(file_job *job, const char *word, const char *reason)
+{
+    const batch_task *task = job->task;
+    struct stat status;
+    if (!task->copy || stat(task->input, &status) != 0)
+        return end_as(job, task->kind == TASK_OTHER ? JOB_PASSED_OVER : JOB_SKIPPED, task->output,
+                      word, reason);
+    output_file file = {task->copy, .origin = origin_of(task->input, &status),
+                        .copied = task->input};
+    bool taken;
+    if (!deliver(job, file, &taken))
+        return false;
+    if (!taken)
+        return end_as(job, JOB_COPIED, task->copy, word, reason);
+    if (files_are_equal(task->input, task->copy))
+        return skip_existing(job, task->copy);
+    return FAILED(task->input, "%s exists, but differs; rename one, or replace it with -f",
+                  task->copy);
+}
+
+/* A single file, named by its user, is spared the time of a stamp. */
+static bool gets_stamp(const file_job *job)
+{
+    return job->brief || job->task->folder_levels || job->options->given[OPTION_SKIP_EXISTING];
+}
+
+/* Returns true if only the work can tell. */
+static bool judge_existing(file_job *job, const svdimg_bytes *fresh)
+{
+    existing_verdict verdict =
+        existing_judge(job->context, job->options, job->task, job->digest, fresh);
+    return verdict == EXISTING_FITS ? skip_existing(job, job->task->output)
+                                    : verdict == EXISTING_UNKNOWN;
+}
+
+bool job_prepare(file_job *job, unsigned kinds)
+{
+    const batch_task *task = job->task;
+    if (task->kind == TASK_OTHER)
+        return job_decline(job, "other", "it is no input of this command");
+    if (!input_read(job->context, job->options, task->input, kinds, &job->input))
+        return false;
+    /* Of an unreadable input, the user should hear what is wrong with it, not with its output. */
+    if (!task->output || task->kind == TASK_UNREADABLE)
+        return true;
+    if (gets_stamp(job))
+        job->digest = digest_of(job->input.data, job->input.size);
+    return check_output(job, task->output) &&
+           (!must_judge(job, task->output) || judge_existing(job, NULL));
+}
+
+bool job_write(file_job *job, const svdimg_bytes *bytes)
+{
+    output_file file = {job->task->output, .origin = job->input.origin, bytes->data, bytes->size};
+    bool taken;
+    if (!deliver(job, file, &taken))
+        return false;
+    if (taken)
+        return judge_existing(job, bytes);
+    if (gets_stamp(job) && !output_is_standard(file.path))
+        stamp_write(file.path, job->digest, digest_of(bytes->data, bytes->size));
+    job->output_bytes = bytes->size;
+    return true;
+}
+
+reporter job_begin_report(const file_job *job)
+{
+    return begin_report(job, job->task->output);
 }
 
 void job_end_report(const file_job *job, reporter *out)
@@ -65,14 +166,4 @@ void job_end_report(const file_job *job, reporter *out)
     describe_sizes(out, job->output_bytes, job->input.size);
     fputc('\n', out->text);
     report_end(out);
-}
-
-bool job_skip(file_job *job, const char *word, const char *reason)
-{
-    job->skipped = job->brief = true;
-    reporter out = job_begin_report(job);
-    json_string(&out, "skipped", word);
-    fprintf(out.text, "skipped, as %s\n", reason);
-    report_end(&out);
-    return true;
 }

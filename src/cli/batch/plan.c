@@ -1,7 +1,6 @@
 #include "cli/batch/plan.h"
 
 #include "cli/files/input.h"
-#include "cli/files/output.h"
 #include "cli/files/paths.h"
 #include "cli/print/message.h"
 
@@ -34,14 +33,16 @@ static char *name_output(const batch_plan *plan, const char *input, const char *
 }
 
 /* `place` is the input's path within the tree that is mirrored under -o, if -o is a folder. */
-static void add_task(batch_plan *plan, const char *input, const char *place, bool unreadable)
+static void add_task(batch_plan *plan, const char *input, const char *place, task_kind kind)
 {
-    batch_task task = {new_text("%s", input), plan->ending ? name_output(plan, input, place) : NULL,
-                       .unreadable = unreadable};
+    batch_task task = {kind, .input = new_text("%s", input)};
+    if (plan->ending && kind != TASK_OTHER)
+        task.output = name_output(plan, input, place);
+    if (plan->options->given[OPTION_COPY_REST] && path_is_file(input))
+        task.copy = new_text("%s", path_join(plan->options->output, place).text);
+    plan->others += kind == TASK_OTHER;
     for (const char *at = plan->options->output ? place : NULL; at; at = strchr(at + 1, '/'))
         task.folder_levels++;
-    task.skipped = plan->options->given[OPTION_SKIP_EXISTING] && !unreadable &&
-                   path_is_file(task.output) && !output_is_standard(task.output);
     if (plan->count == plan->capacity) {
         plan->capacity = 2 * plan->capacity + 1;
         plan->tasks = or_exit(reallocarray(plan->tasks, plan->capacity, sizeof task));
@@ -92,11 +93,14 @@ static void add_entry(batch_plan *plan, const char *path, const char *place)
     if (special && S_ISDIR(target.st_mode))
         print_notice(path, "this link to a folder was not followed");
     svdimg_status status = special ? SVDIMG_UNRECOGNISED : probe_file(plan, path);
-    if (special || is_earlier_result(plan, path_name(path)) ||
-        (status == SVDIMG_UNRECOGNISED && !is_named_like_input(path_name(path), plan->kinds)))
-        plan->passed_over++;
-    else
-        add_task(plan, path, place, status != SVDIMG_OK);
+    bool other =
+        special || is_earlier_result(plan, path_name(path)) ||
+        (status == SVDIMG_UNSUPPORTED && plan->options->given[OPTION_COPY_REST]) ||
+        (status == SVDIMG_UNRECOGNISED && !is_named_like_input(path_name(path), plan->kinds));
+    add_task(plan, path, place,
+             other                 ? TASK_OTHER
+             : status == SVDIMG_OK ? TASK_INPUT
+                                   : TASK_UNREADABLE);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -146,8 +150,11 @@ static void add_operand(batch_plan *plan, char *operand, bool into_folder)
 {
     struct stat status;
     bool standard = path_is_dash(operand), found = !standard && stat(operand, &status) == 0;
-    if (!found || !S_ISDIR(status.st_mode)) {
-        add_task(plan, operand, into_folder ? path_name(operand) : NULL, !standard && !found);
+    if (found && S_ISREG(status.st_mode) && plan->options->given[OPTION_COPY_REST]) {
+        add_entry(plan, operand, path_name(operand));
+    } else if (!found || !S_ISDIR(status.st_mode)) {
+        add_task(plan, operand, into_folder ? path_name(operand) : NULL,
+                 standard || found ? TASK_INPUT : TASK_UNREADABLE);
         plan->has_streams |= standard || (found && !S_ISREG(status.st_mode));
     } else if (plan->options->given[OPTION_RECURSIVE]) {
         add_tree(plan, operand);
@@ -164,6 +171,8 @@ int plan_make(batch_plan *plan)
     bool into_folder = plan_has_output_folder(options);
     if (options->given[OPTION_FORCE] && options->given[OPTION_SKIP_EXISTING])
         return usage_error("-f and --skip-existing contradict each other; choose one");
+    if (options->given[OPTION_COPY_REST] && !into_folder)
+        return usage_error("--copy-rest needs a folder to copy to; name one with -o");
     for (size_t i = 0; i < options->operand_count; i++)
         if (path_is_dash(options->operands[i]) && (into_folder || options->operand_count > 1))
             return usage_error("- has no name to give an output; use it alone, with -o FILE");
@@ -179,6 +188,7 @@ void plan_free(batch_plan *plan)
     for (size_t i = 0; i < plan->count; i++) {
         free(plan->tasks[i].input);
         free(plan->tasks[i].output);
+        free(plan->tasks[i].copy);
     }
     free(plan->tasks);
 }

@@ -4,11 +4,17 @@
 
 #include "cli/options.h"
 
+typedef enum {
+    TASK_INPUT,
+    TASK_UNREADABLE, /* it will fail, and so takes no output's name from another */
+    TASK_OTHER,      /* a file that the command has no use for */
+} task_kind;
+
 typedef struct {
+    task_kind kind;
     char *input, *output; /* no output if the command writes none */
+    char *copy;           /* where --copy-rest would put the input itself, or NULL */
     int folder_levels;    /* how many folders above the output may be made, after the input's */
-    bool unreadable;      /* it will fail, and so takes no output's name from another */
-    bool skipped;         /* by --skip-existing */
 } batch_task;
 
 typedef struct {
@@ -17,7 +23,8 @@ typedef struct {
     const char *ending; /* of default output names; NULL if there are no outputs */
     batch_task *tasks;
     size_t count, capacity;
-    size_t passed_over, failed; /* entries that became no task */
+    size_t others; /* tasks of TASK_OTHER */
+    size_t failed; /* entries that became no task */
     bool walked, has_streams;
 } batch_plan;
 

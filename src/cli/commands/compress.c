@@ -65,8 +65,9 @@ static void report(const file_job *job, const svdimg_compressed *made)
 static bool deliver(file_job *job, const svdimg_compressed *made)
 {
     const svdimg_bytes *file = &made->file;
-    if (file->size > job->input.size && job->options->given[OPTION_SKIP_IF_LARGER])
-        return job_skip(job, "larger", "its output would be larger");
+    if (file->size > job->input.size &&
+        (job->options->given[OPTION_SKIP_IF_LARGER] || job->task->copy))
+        return job_decline(job, "larger", "its output would be larger");
     if (!job_write(job, file))
         return false;
     print_notices(job->task->input, made->report.notices);
@@ -116,7 +117,7 @@ static int check_target(const cli_options *options)
 static int run(const cli_options *options)
 {
     int status = check_target(options);
-    batch_command batch = {"compressing", INPUT_PICTURE, ".svdz", true, NULL, compress_file};
+    batch_command batch = {"compressing", INPUT_PICTURE, ".svdz", true, .run = compress_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 
@@ -145,6 +146,8 @@ const cli_command compress_command = {
                                     {OPTION_RECURSIVE, NULL},
                                     {OPTION_SKIP_EXISTING, NULL},
                                     {OPTION_SKIP_IF_LARGER, NULL},
+                                    {OPTION_COPY_REST,
+                                     "copy other files, and pictures that would grow, to OUT"},
                                     {OPTION_NONE, NULL}},
     .run = run,
 };

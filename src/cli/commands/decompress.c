@@ -46,7 +46,7 @@ static int run(const cli_options *options)
     picture_output output;
     int status = picture_output_choose(options, "decoded", &output);
     batch_command batch = {"decoding", INPUT_CONTAINER, output.ending.text,
-                           false,      &output,         decompress_file};
+                           false,      &output,         .run = decompress_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 
@@ -66,6 +66,7 @@ const cli_command decompress_command = {
                                     {OPTION_STRIP, NULL},
                                     {OPTION_RECURSIVE, NULL},
                                     {OPTION_SKIP_EXISTING, NULL},
+                                    {OPTION_COPY_REST, NULL},
                                     {OPTION_MAX_WORK, NULL},
                                     {OPTION_NONE, NULL}},
     .run = run,

@@ -51,7 +51,7 @@ static int run(const cli_options *options)
     picture_output output;
     int status = picture_output_choose(options, "denoised", &output);
     batch_command batch = {"denoising", INPUT_PICTURE, output.ending.text,
-                           true,        &output,       denoise_file};
+                           true,        &output,       .run = denoise_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 

@@ -71,7 +71,7 @@ static bool describe_file(file_job *job)
 
 static int run(const cli_options *options)
 {
-    batch_command batch = {"checking", INPUT_CONTAINER, NULL, false, NULL, describe_file};
+    batch_command batch = {"checking", INPUT_CONTAINER, NULL, false, NULL, .run = describe_file};
     return batch_run(&batch, options);
 }
 

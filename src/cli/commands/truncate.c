@@ -34,7 +34,8 @@ static int run(const cli_options *options)
 {
     if (!options->given[OPTION_RANK] || !options->output)
         return usage_error("truncate needs --rank and -o, as in: truncate a.svdz -k 10 -o b.svdz");
-    batch_command batch = {"truncating", INPUT_CONTAINER, ".svdz", false, NULL, truncate_file};
+    batch_command batch = {"truncating", INPUT_CONTAINER,     ".svdz", false,
+                           NULL,         .run = truncate_file};
     return batch_run(&batch, options);
 }
 

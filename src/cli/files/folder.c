@@ -59,7 +59,7 @@ bool folder_write_png(const output_folder *folder, svdimg_context *context, cons
 bool folder_finish(const output_folder *folder,
                    bool (*is_leftover)(const void *job, const char *name), const void *job)
 {
-    if (!outputs_commit())
+    if (!outputs_commit(NULL))
         return false;
     DIR *listing = opendir(folder->path);
     if (!listing)

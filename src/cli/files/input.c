@@ -106,19 +106,23 @@ void input_free(input_file *input)
     input->data = NULL;
 }
 
+svdimg_status picture_decode(svdimg_context *context, const void *data, size_t size,
+                             svdimg_image *image, unsigned *notices)
+{
+    return svdimg_is_container(data, size) ? svdimg_decompress(context, data, size, 0, image)
+                                           : svdimg_read_image(context, data, size, image, notices);
+}
+
 bool input_decode(svdimg_context *context, const cli_options *options, input_file *input,
                   svdimg_image *image)
 {
-    bool container = svdimg_is_container(input->data, input->size);
-    if (container && !(input->kinds & INPUT_CONTAINER)) {
+    if (svdimg_is_container(input->data, input->size) && !(input->kinds & INPUT_CONTAINER)) {
         *image = (svdimg_image){0};
         input_free(input);
         return FAILED(input->path, "this is a .svdz file; svdimg decompress makes a picture of it");
     }
     unsigned notices = 0;
-    svdimg_status status =
-        container ? svdimg_decompress(context, input->data, input->size, 0, image)
-                  : svdimg_read_image(context, input->data, input->size, image, &notices);
+    svdimg_status status = picture_decode(context, input->data, input->size, image, &notices);
     input_free(input);
     if (!succeeded(context, input->path, status))
         return false;
@@ -136,4 +140,21 @@ bool input_read_picture(svdimg_context *context, const cli_options *options, con
     *image = (svdimg_image){0};
     return input_read(context, options, path, kinds, input) &&
            input_decode(context, options, input, image);
+}
+
+bool files_are_equal(const char *a, const char *b)
+{
+    FILE *first = fopen(a, "rb"), *second = fopen(b, "rb");
+    bool equal = first && second;
+    while (equal && !feof(first)) {
+        char one[1 << 16], other[sizeof one];
+        size_t size = fread(one, 1, sizeof one, first);
+        equal = fread(other, 1, sizeof other, second) == size && memcmp(one, other, size) == 0 &&
+                !ferror(first) && !ferror(second);
+    }
+    if (first)
+        fclose(first);
+    if (second)
+        fclose(second);
+    return equal;
 }

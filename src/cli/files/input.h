@@ -26,6 +26,10 @@ bool input_read(svdimg_context *context, const cli_options *options, const char 
 /* Frees the bytes. The size and the origin stay. */
 void input_free(input_file *input);
 
+/* Of a picture's file or a container. Prints nothing. */
+svdimg_status picture_decode(svdimg_context *context, const void *data, size_t size,
+                             svdimg_image *image, unsigned *notices);
+
 /* Decodes a picture or a container, prints its notices, applies --gray, and frees the bytes. */
 bool input_decode(svdimg_context *context, const cli_options *options, input_file *input,
                   svdimg_image *image);
@@ -41,5 +45,8 @@ svdimg_status input_probe(svdimg_context *context, const void *head, size_t size
 
 /* stat(), for which "-" is standard input. */
 bool input_status(const char *path, struct stat *status);
+
+/* Whether both can be read, and hold the same bytes. Prints nothing. */
+bool files_are_equal(const char *a, const char *b);
 
 #endif

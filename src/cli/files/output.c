@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 static const char *remedy_for(int error)
@@ -77,8 +78,23 @@ bool output_check(const char *path, bool force, char *const *inputs, size_t inpu
            refuse_writing(path, EEXIST);
 }
 
+/* A video may be larger than memory, so the kernel copies it. */
+static bool copy_content(int descriptor, const char *path)
+{
+    int source = open(path, O_RDONLY);
+    if (source < 0)
+        return false;
+    ssize_t sent = 1;
+    while (sent > 0)
+        sent = sendfile(descriptor, source, NULL, 1 << 30);
+    close(source);
+    return sent == 0;
+}
+
 static bool write_content(int descriptor, const output_file *file)
 {
+    if (file->copied)
+        return copy_content(descriptor, file->copied);
     for (size_t done = 0; done < file->size;) {
         errno = ENOSPC; /* for a write that takes nothing, and sets none */
         ssize_t written = write(descriptor, (const char *)file->data + done, file->size - done);
@@ -135,10 +151,12 @@ bool output_stage(const output_file *file)
     return false;
 }
 
-bool outputs_commit(void)
+bool outputs_commit(bool *taken)
 {
     char failed[PATH_MAX];
     int error = staging_commit(failed);
+    if (taken && error == EEXIST)
+        return *taken = true;
     return !error || refuse_writing(failed, error);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     file_origin origin;
     const void *data;
     size_t size;
+    const char *copied; /* a file to copy, in place of the data */
 } output_file;
 
 /* A device or a pipe is written in place, and a file under a hidden name. A symbolic link is
@@ -26,8 +27,8 @@ typedef struct {
 bool output_stage(const output_file *file);
 
 /* Makes this thread's staged files appear, each in one step, and without `force` never over another
- * file, even one made since the check. */
-bool outputs_commit(void);
+ * file, even one made since the check. That is an error, unless there is a `taken` to set. */
+bool outputs_commit(bool *taken);
 
 /* Makes the folder unless it exists, and any missing above it. */
 bool output_make_folder(const char *path, const file_origin *origin);

@@ -20,9 +20,14 @@ FILE *nowhere(void)
     return sink;
 }
 
+FILE *text_stream(FILE *stream)
+{
+    return wants_text ? stream : sink;
+}
+
 reporter report_begin(FILE *stream)
 {
-    reporter out = {wants_text ? stream : sink, wants_json ? stream : sink, false};
+    reporter out = {text_stream(stream), wants_json ? stream : sink, false};
     json_open(&out, NULL, '{');
     return out;
 }

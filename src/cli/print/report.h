@@ -16,6 +16,9 @@ void reports_prepare(const cli_options *options);
 /* A stream that drops what it is given. */
 FILE *nowhere(void);
 
+/* The stream if reports are in text, or else nowhere(). */
+FILE *text_stream(FILE *stream);
+
 reporter report_begin(FILE *stream);
 void report_end(reporter *out);
 

@@ -1,0 +1,80 @@
+#include "cli/batch/existing.h"
+
+#include "cli/files/input.h"
+#include "cli/files/paths.h"
+#include "cli/files/stamp.h"
+#include "cli/print/message.h"
+
+/* Another processor's rounding changes an output's error by far less than this. */
+static const double ERROR_SLACK = 1.01;
+
+/* What an output keeps of its input. */
+typedef struct {
+    double error;
+    uint64_t alpha, exif; /* digests; 0 for none */
+} likeness;
+
+static svdimg_status measure(svdimg_context *context, const svdimg_image *source, const void *data,
+                             size_t size, likeness *found)
+{
+    svdimg_image image;
+    svdimg_errors errors = {0};
+    svdimg_status status = picture_decode(context, data, size, &image, NULL);
+    if (status == SVDIMG_OK)
+        status = svdimg_compare(context, source, &image, &errors, NULL);
+    size_t alpha_bytes = image.alpha ? image.width * image.height * (size_t)image.depth / 8 : 0;
+    const svdimg_bytes *exif = svdimg_metadata_find(&image.metadata, SVDIMG_META_EXIF);
+    *found = (likeness){errors.frobenius, alpha_bytes ? digest_of(image.alpha, alpha_bytes) : 0,
+                        exif ? digest_of(exif->data, exif->size) : 0};
+    svdimg_image_free(&image);
+    return status;
+}
+
+/* Whether nothing is lost by keeping the old output in place of the fresh one. */
+static existing_verdict judge_pictures(svdimg_context *context, const cli_options *options,
+                                       const batch_task *task, const input_file *old,
+                                       const svdimg_bytes *fresh)
+{
+    svdimg_image source;
+    if (!input_read_picture(context, options, task->input, old->kinds, NULL, &source))
+        return EXISTING_REFUSED;
+    likeness wanted, kept;
+    svdimg_status status = measure(context, &source, fresh->data, fresh->size, &wanted);
+    if (status == SVDIMG_OK)
+        status = measure(context, &source, old->data, old->size, &kept);
+    svdimg_image_free(&source);
+    if (status == SVDIMG_BAD_ARGUMENT || status == SVDIMG_UNRECOGNISED)
+        return EXISTING_UNKNOWN; /* another size, or no picture */
+    if (!succeeded(context, old->path, status))
+        return EXISTING_REFUSED;
+    bool fits = kept.error <= ERROR_SLACK * wanted.error && kept.alpha == wanted.alpha &&
+                (!wanted.exif || kept.exif == wanted.exif);
+    return fits ? EXISTING_FITS : EXISTING_UNKNOWN;
+}
+
+existing_verdict existing_judge(svdimg_context *context, const cli_options *options,
+                                const batch_task *task, uint64_t source, const svdimg_bytes *fresh)
+{
+    input_file old;
+    if (!input_read(context, options, task->output, INPUT_PICTURE | INPUT_CONTAINER, &old))
+        return EXISTING_REFUSED;
+    uint64_t digest = digest_of(old.data, old.size);
+    stamp_finding stamp = stamp_read(task->output, source, digest);
+    existing_verdict verdict = stamp == STAMP_SAME_SOURCE ? EXISTING_FITS : EXISTING_UNKNOWN;
+    if (stamp == STAMP_ABSENT && fresh) {
+        if (digest == digest_of(fresh->data, fresh->size))
+            verdict = EXISTING_FITS;
+        else if (path_is_file(task->input)) /* a pipe can't be read again */
+            verdict = judge_pictures(context, options, task, &old, fresh);
+        if (verdict == EXISTING_FITS)
+            stamp_write(task->output, source, digest);
+    }
+    input_free(&old);
+    if (verdict != EXISTING_UNKNOWN || (stamp == STAMP_ABSENT && !fresh))
+        return verdict;
+    print_error(task->input, "%s exists, but %s; rename one, or replace it with -f", task->output,
+                stamp == STAMP_OTHER_SOURCE
+                    ? "was made from another file, or before this one changed"
+                    : "holds another picture, or a coarser copy of this one");
+    return EXISTING_REFUSED;
+}

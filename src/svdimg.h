@@ -1,6 +1,7 @@
 /* libsvdimg: picture compression by truncated singular value decomposition.
  *
- * The library works memory to memory. It never prints, exits or opens a file.
+ * The library works memory to memory. It never prints or exits, and opens no file but those that
+ * give the system's limits.
  *
  * Failure. A call that can fail returns a status, and svdimg_message() then gives the cause in one
  * line. After a failure the call's outputs are empty: they need no freeing, and freeing is safe.
@@ -53,9 +54,10 @@ typedef enum {
 
 /* Zero in any field means its default. */
 typedef struct {
-    int threads;         /* default: the cores that this process may use */
-    uint64_t max_memory; /* bytes for one call; default: the machine's, or the process's limit */
-    uint64_t max_work;   /* multiplications for decoding one file, beyond what its size explains */
+    int threads; /* default: the cores that this process may use */
+    uint64_t
+        max_memory;    /* bytes for one call; default: the machine's or container's, or ulimit's */
+    uint64_t max_work; /* multiplications for decoding one file, beyond what its size explains */
 } svdimg_settings;
 
 /* Holds the settings, the worker threads and the last message. */
@@ -90,7 +92,23 @@ SVDIMG_API void svdimg_set_progress(svdimg_context *context, svdimg_progress *pr
  * done. Any thread or signal handler may call this. Later calls are not affected. */
 SVDIMG_API void svdimg_cancel(svdimg_context *context);
 
+/* Allocates the bytes, and leaves them unset. */
+SVDIMG_CHECKED svdimg_status svdimg_bytes_create(svdimg_context *context, size_t size,
+                                                 svdimg_bytes *bytes);
 SVDIMG_API void svdimg_bytes_free(svdimg_bytes *bytes);
+
+/* Makes max_memory bound a whole job: from now on the outputs of the context's calls count too,
+ * until this thread frees them. Use and free the context on this thread alone. */
+SVDIMG_API void svdimg_count_outputs(svdimg_context *context);
+
+/* What was known when max_memory refused the last call, for estimating the need of a whole job. */
+typedef struct {
+    uint64_t wanted;      /* the bytes that would have been held; 0 if it refused nothing */
+    size_t width, height; /* of the first picture whose header the context read; or 0 */
+    int channels, depth;  /* of the first that it made; or 0 */
+} svdimg_shortage;
+
+SVDIMG_API svdimg_shortage svdimg_last_shortage(const svdimg_context *context);
 
 /* Optional. The library holds OpenBLAS to one thread while a call that uses it is running, and then
  * puts the count back. This sets it to one for good, and is for the start of a program.

@@ -16,10 +16,10 @@ const char *svdimg_version(void)
 
 svdimg_settings svdimg_default_settings(void)
 {
-    int cores = usable_cores();
+    process_limits usable = usable_resources();
     return (svdimg_settings){
-        .threads = cores < MAX_THREADS ? cores : MAX_THREADS,
-        .max_memory = usable_memory(),
+        .threads = usable.cores < MAX_THREADS ? usable.cores : MAX_THREADS,
+        .max_memory = usable.memory,
         .max_work = UINT64_C(1) << 36,
     };
 }
@@ -45,6 +45,8 @@ void svdimg_context_free(svdimg_context *context)
 {
     if (context)
         workers_stop(context->pool);
+    if (context && context->counts_outputs)
+        ledger_use(NULL);
     free(context);
 }
 
@@ -64,10 +66,34 @@ void svdimg_cancel(svdimg_context *context)
     context->cancelled = true;
 }
 
+void svdimg_count_outputs(svdimg_context *context)
+{
+    context->counts_outputs = true;
+    context->ledger = (memory_ledger){.limit = context->settings.max_memory};
+    ledger_use(&context->ledger);
+}
+
+svdimg_shortage svdimg_last_shortage(const svdimg_context *context)
+{
+    svdimg_shortage shortage = context->first_picture;
+    shortage.wanted = context->ledger.refused;
+    return shortage;
+}
+
+svdimg_status svdimg_bytes_create(svdimg_context *context, size_t size, svdimg_bytes *bytes)
+{
+    CALL(context);
+    uint8_t *data = allocate(size, 1);
+    *bytes = (svdimg_bytes){data, data ? size : 0};
+    return data ? SVDIMG_OK : FAIL_MEMORY(context);
+}
+
 open_call call_begin(svdimg_context *context)
 {
     if (context->open_calls++ == 0) {
-        context->ledger = (memory_ledger){.limit = context->settings.max_memory};
+        int64_t held = context->counts_outputs ? context->ledger.held : 0;
+        context->held_before = (double)held;
+        context->ledger = (memory_ledger){.limit = context->settings.max_memory, .held = held};
         context->cancelled = false;
         context->done = 0;
         context->mark = 1;
@@ -121,8 +147,10 @@ void context_say_memory(svdimg_context *context)
 svdimg_status context_admit(svdimg_context *context, double bytes)
 {
     double limit = (double)context->settings.max_memory;
+    bytes += context->held_before;
     if (bytes <= limit)
         return SVDIMG_OK;
+    context->ledger.refused = (uint64_t)fmin(bytes, 1e18);
     return FAIL(context, SVDIMG_OVER_LIMIT,
                 "this needs about %.0f MB of memory, and the limit is %.0f MB", ceil(bytes / 1e6),
                 limit / 1e6);

@@ -12,6 +12,9 @@ struct svdimg_context {
     int open_calls;
     void (*ready_thread)(void); /* if set, each thread runs it before the tasks of a loop */
     memory_ledger ledger;
+    bool counts_outputs;
+    double held_before; /* the bytes of earlier calls' outputs, where those count */
+    svdimg_shortage first_picture;
     _Atomic bool cancelled;
     svdimg_progress *progress;
     void *progress_argument;

@@ -21,9 +21,17 @@ int engine_threads(const cli_options *options, bool solves)
     return threads;
 }
 
+svdimg_context *engine_context(const svdimg_settings *settings)
+{
+    svdimg_context *context = svdimg_context_create(settings);
+    if (context)
+        svdimg_count_outputs(context);
+    return context;
+}
+
 svdimg_context *engine_start(const cli_options *options, bool solves)
 {
     svdimg_settings settings = options->settings;
     settings.threads = engine_threads(options, solves);
-    return settings.threads ? or_exit(svdimg_context_create(&settings)) : NULL;
+    return settings.threads ? or_exit(engine_context(&settings)) : NULL;
 }

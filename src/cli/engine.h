@@ -11,4 +11,7 @@ svdimg_context *engine_start(const cli_options *options, bool solves);
 /* For a command that makes its own contexts: how many threads they may have in all, or 0. */
 int engine_threads(const cli_options *options, bool solves);
 
+/* One whose memory limit bounds all that the calling thread holds. NULL if memory has run out. */
+svdimg_context *engine_context(const svdimg_settings *settings);
+
 #endif

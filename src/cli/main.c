@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/files/origin.h"
 #include "cli/files/staging.h"
+#include "cli/need.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
 #include "cli/print/report.h"
@@ -72,6 +73,7 @@ static int run_command(const cli_command *command, int argc, char **argv)
                            command->name);
     messages_set_quiet(options.given[OPTION_QUIET]);
     reports_prepare(&options);
+    need_prepare(command->name, &options);
     origins_prepare();
     staging_handle_signals();
     int status = command->run(&options);

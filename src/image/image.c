@@ -15,6 +15,8 @@ svdimg_status image_check_size(svdimg_context *context, uint64_t width, uint64_t
                     "%" PRIu64 " x %" PRIu64 " pixels is past the limit of %d a side and %u in "
                     "all; shrink the picture or cut it up",
                     width, height, SVDIMG_MAX_SIDE, SVDIMG_MAX_PIXELS);
+    if (!context->first_picture.width)
+        context->first_picture = (svdimg_shortage){.width = width, .height = height};
     return SVDIMG_OK;
 }
 
@@ -41,6 +43,10 @@ svdimg_status svdimg_image_create(svdimg_context *context, size_t width, size_t 
     svdimg_image made = {.width = width, .height = height, .channels = channels, .depth = depth};
     *image = (svdimg_image){0};
     TRY(check_shape(context, &made));
+    if (!context->first_picture.depth) {
+        context->first_picture.channels = channels;
+        context->first_picture.depth = depth;
+    }
     size_t bytes = plane_bytes(&made);
     TRY(context_admit(context, (double)bytes * (channels + alpha)));
     bool complete = true;

@@ -52,14 +52,12 @@ static bool attempt(const batch_state *batch, const batch_task *task, svdimg_set
                     job_outcome *outcome)
 {
     const batch_command *command = batch->command;
-    cli_options options = *batch->options;
-    options.settings = settings;
     size_t message_bytes, report_bytes;
     FILE *messages = open_memstream(&outcome->messages, &message_bytes);
-    file_job job = {.options = &options,
+    file_job job = {.options = batch->options,
                     .choices = command->choices,
                     .task = task,
-                    .context = svdimg_context_create(&settings),
+                    .context = engine_context(&settings),
                     .report = open_memstream(&outcome->report, &report_bytes),
                     .brief = has_many(batch)};
     messages_divert(messages);
@@ -101,7 +99,7 @@ static job_outcome run_task(batch_state *batch, size_t index)
     if (batch->workers > 1) {
         svdimg_settings part = settings;
         part.threads = threads_for(batch, index);
-        part.max_memory /= (uint64_t)batch->workers;
+        part.max_memory = part.max_memory / (uint64_t)batch->workers + 1; /* 0 is no limit */
         pthread_rwlock_rdlock(&batch->memory);
         bool settled = attempt(batch, task, part, &outcome);
         pthread_rwlock_unlock(&batch->memory);

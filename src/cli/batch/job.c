@@ -133,11 +133,11 @@ bool job_prepare(file_job *job, unsigned kinds)
         return job_decline(job, "other", "it is no input of this command");
     if (!input_read(job->context, job->options, task->input, kinds, &job->input))
         return false;
+    if (task->output && gets_stamp(job))
+        job->digest = digest_of(job->input.data, job->input.size);
     /* Of an unreadable input, the user should hear what is wrong with it, not with its output. */
     if (!task->output || task->kind == TASK_UNREADABLE)
         return true;
-    if (gets_stamp(job))
-        job->digest = digest_of(job->input.data, job->input.size);
     return check_output(job, task->output) &&
            (!must_judge(job, task->output) || judge_existing(job, NULL));
 }

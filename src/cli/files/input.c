@@ -2,7 +2,6 @@
 
 #include "cli/files/paths.h"
 #include "cli/print/message.h"
-#include "cli/print/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,17 +44,15 @@ static bool head_is_usable(svdimg_context *context, const input_file *input)
 }
 
 /* Makes room for `capacity` bytes, and reads until they are there or the input ends. */
-static bool fill(int descriptor, size_t capacity, uint64_t limit, input_file *input)
+static bool fill(svdimg_context *context, int descriptor, size_t capacity, input_file *input)
 {
-    if (capacity > limit) {
-        messages_note_limit();
-        return FAILED(input->path, "reading it needs %s of memory, and --max-memory is %s",
-                      bytes_phrase((double)capacity).text, bytes_phrase((double)limit).text);
-    }
-    uint8_t *grown = realloc(input->data, capacity);
-    if (!grown)
-        return succeeded(NULL, input->path, SVDIMG_OUT_OF_MEMORY);
-    input->data = grown;
+    svdimg_bytes grown;
+    if (!succeeded(context, input->path, svdimg_bytes_create(context, capacity, &grown)))
+        return false;
+    if (input->size)
+        memcpy(grown.data, input->data, input->size);
+    input_free(input);
+    input->data = grown.data;
     for (ssize_t got = 1; got && input->size < capacity; input->size += (size_t)got) {
         got = read(descriptor, input->data + input->size, capacity - input->size);
         if (got < 0)
@@ -76,8 +73,8 @@ static bool read_opened(svdimg_context *context, int descriptor, uint64_t limit,
     input->origin = origin_of(input->path, &status);
     /* The byte to spare shows that the end was reached. A pipe's size is 0. */
     size_t whole = (size_t)status.st_size + 1;
-    size_t capacity = whole > 1 && whole < LARGE_FILE ? whole : HEAD_BYTES;
-    for (; fill(descriptor, capacity, limit, input);
+    size_t capacity = whole > 1 && whole < LARGE_FILE && whole < limit ? whole : HEAD_BYTES;
+    for (; fill(context, descriptor, capacity, input);
          capacity = whole > capacity ? whole : 2 * capacity) {
         if (input->size < capacity)
             return input->size > 0 || FAILED(input->path, "it is empty");
@@ -102,7 +99,7 @@ bool input_read(svdimg_context *context, const cli_options *options, const char 
 
 void input_free(input_file *input)
 {
-    free(input->data);
+    svdimg_bytes_free(&(svdimg_bytes){input->data, input->size});
     input->data = NULL;
 }
 

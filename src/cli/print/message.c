@@ -1,6 +1,7 @@
 #include "cli/print/message.h"
 
 #include "cli/files/paths.h"
+#include "cli/need.h"
 #include "cli/print/progress.h"
 #include "cli/print/text.h"
 
@@ -28,11 +29,6 @@ void messages_divert(FILE *stream)
 bool messages_met_limit(void)
 {
     return met_limit;
-}
-
-void messages_note_limit(void)
-{
-    met_limit = true;
 }
 
 bool reports_flush(void)
@@ -88,13 +84,11 @@ char *new_text(const char *format, ...)
     return or_exit(length < 0 ? NULL : text);
 }
 
-/* One status serves the fixed limits and both settings, so the message has to tell which. */
+/* One status serves the fixed limits and --max-work, so the message has to tell which. */
 static const char *hint_for(svdimg_status status, const char *message)
 {
     if (status == SVDIMG_OUT_OF_MEMORY)
         return "; free some, or raise the process's limit";
-    if (status == SVDIMG_OVER_LIMIT && strstr(message, "memory"))
-        return "; --max-memory sets the limit";
     if (status == SVDIMG_OVER_LIMIT && strstr(message, "multiplications"))
         return "; if you trust the file, raise the limit with --max-work";
     return "";
@@ -105,6 +99,9 @@ bool succeeded(svdimg_context *context, const char *file, svdimg_status status)
     if (status == SVDIMG_OK)
         return true;
     met_limit |= status == SVDIMG_OVER_LIMIT || status == SVDIMG_OUT_OF_MEMORY;
+    if (status == SVDIMG_OVER_LIMIT && svdimg_last_shortage(context).wanted)
+        return FAILED(file, "this needs %s of memory, and the limit is %s; --max-memory sets it",
+                      need_phrase(context, file).text, limit_phrase().text);
     const char *message = context ? svdimg_message(context) : "out of memory";
     return FAILED(file, "%s%s", message, hint_for(status, message));
 }

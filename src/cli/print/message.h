@@ -44,6 +44,5 @@ void messages_divert(FILE *stream);
 
 /* Whether the calling thread has met a limit, or run out of memory, since messages_divert(). */
 bool messages_met_limit(void);
-void messages_note_limit(void);
 
 #endif

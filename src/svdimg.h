@@ -290,6 +290,17 @@ typedef enum {
     SVDIMG_ENTRIES_DOUBLE,
 } svdimg_entry_type;
 
+#define SVDIMG_MAX_AXES 4
+
+/* Numbers as NumPy holds them, aligned and in the machine's byte order. */
+typedef struct {
+    void *data; /* the entry whose indices are all 0 */
+    svdimg_entry_type type;
+    int axes;
+    size_t shape[SVDIMG_MAX_AXES];
+    ptrdiff_t strides[SVDIMG_MAX_AXES]; /* in bytes, of either sign */
+} svdimg_array;
+
 /* The matrix is near the sum of sigma[k] u[k] v[k]^T, strongest layer first. The largest entry of
  * each v[k] is positive. */
 typedef struct {

@@ -51,7 +51,4 @@ picture_reader png_read, jpeg_read, pnm_read, bmp_read, gif_read;
 typedef svdimg_status picture_writer(picture_job *job, byte_buffer *file);
 picture_writer png_write, jpeg_write, pnm_write, bmp_write;
 
-/* Turns the pixels as the metadata's orientation says, and makes the metadata agree. */
-svdimg_status turn_upright(picture_job *job);
-
 #endif

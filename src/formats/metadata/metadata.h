@@ -41,6 +41,9 @@ picture_turn metadata_turn(const svdimg_image *image);
 svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *metadata,
                                     picture_turn turn);
 
+/* Turns the pixels as the metadata's orientation says, and makes the metadata agree. */
+svdimg_status turn_upright(picture_job *job);
+
 /* ---- Colour ---- */
 
 /* Whether it is complete, and for that colour model: "GRAY", "RGB " or "CMYK". */

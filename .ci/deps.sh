@@ -35,7 +35,6 @@ arm64   libopenblas-dev:arm64   arm64_archive libopenblas.so
 arm64   liblapacke-dev:arm64    arm64_archive liblapacke.so
 arm64   libjpeg-dev:arm64       arm64_archive libjpeg.so
 arm64   libdeflate-dev:arm64    arm64_archive libdeflate.so
-arm64   libisal-dev:arm64       arm64_archive libisal.so
 arm64   liblcms2-dev:arm64      arm64_archive liblcms2.so
 arm64   libcsv-dev:arm64        arm64_archive libcsv.so
 arm64   qemu-user               program qemu-aarch64

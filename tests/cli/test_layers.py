@@ -13,6 +13,7 @@ SOURCE = ROOT / "src"
 DEFINITION = re.compile(r"^(?!static|SIMD_INLINE)\w[\w *]*?(?:SIMD_NAME\()?(\w+)\)?\([^;{]*\)\n\{",
                         re.MULTILINE)
 INLINE_DEFINITION = re.compile(r"^(?:static|SIMD_INLINE)[\w *]*?(\w+)\([^;{]*\)\n\{", re.MULTILINE)
+DECLARATION = re.compile(r"^\w[^;{]*;", re.MULTILINE)
 
 
 def code_of(path):
@@ -28,7 +29,7 @@ def calls_between(files):
         shared, private = DEFINITION.findall(code), INLINE_DEFINITION.findall(code)
         owners.update(dict.fromkeys(shared + (private if name.endswith(".h") else []), module))
         defined[module].update(shared + private)
-        called[module].update(re.findall(r"(?<![.>\w])(\w+)\)?\s*\(", code))
+        called[module].update(re.findall(r"(?<![.>\w])(\w+)\)?\s*\(", DECLARATION.sub("", code)))
     return {module: {owners[name] for name in names - defined[module] if name in owners}
             for module, names in called.items()}
 

@@ -15,6 +15,13 @@ typedef struct {
     int quality;                   /* for writing JPEG */
 } picture_job;
 
+/* The first item of that kind, or no bytes. */
+static inline byte_reader item_of(const svdimg_image *image, svdimg_metadata_kind kind)
+{
+    const svdimg_bytes *bytes = svdimg_metadata_find(&image->metadata, kind);
+    return bytes ? reader_of_bytes(bytes) : reader_of(NULL, 0);
+}
+
 static inline void drop_metadata(picture_job *job)
 {
     job->notices |= SVDIMG_NOTICE_METADATA_DROPPED;

@@ -26,12 +26,6 @@ static bool is_well_formed(svdimg_metadata_kind kind, byte_reader bytes)
     return false;
 }
 
-byte_reader item_of(const svdimg_image *image, svdimg_metadata_kind kind)
-{
-    const svdimg_bytes *bytes = svdimg_metadata_find(&image->metadata, kind);
-    return bytes ? reader_of_bytes(bytes) : reader_of(NULL, 0);
-}
-
 void keep_item(picture_job *job, svdimg_metadata_kind kind, byte_reader bytes)
 {
     /* Some PNGs have JPEG's name for it, and its pad byte, by mistake. */

@@ -17,9 +17,6 @@ typedef struct {
 
 /* ---- All kinds together ---- */
 
-/* The first item of that kind, or no bytes. */
-byte_reader item_of(const svdimg_image *image, svdimg_metadata_kind kind);
-
 /* Adds an item to the job's picture. A malformed one is dropped with a notice, and so is a second
  * of any kind but text, if it differs from the first. */
 void keep_item(picture_job *job, svdimg_metadata_kind kind, byte_reader bytes);

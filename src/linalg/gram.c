@@ -20,6 +20,8 @@ typedef struct {
     size_t count, panel_rows, panels;
     size_t groups; /* along the long side; the first adds into the result */
     double *spare; /* where the others do */
+    eigen_problem *const *problems;
+    task_chains chains; /* for each matrix: its panels, then their sum, then its values */
 } gram_job;
 
 /* The means of a wide matrix of bytes are taken off afterwards, by centre(). */
@@ -30,11 +32,10 @@ static bool is_summed_as_bytes(const matrix_view *matrix)
 }
 
 /* Turns A A^T into that of the centred matrix. For integers, all is exact until the division. */
-static svdimg_status centre(svdimg_context *context, double *gram, size_t size)
+static void centre(double *gram, size_t size, double *sums)
 {
-    double n = (double)size, total = 0, *sums = allocate_zeroed(size, sizeof *sums);
-    if (!sums)
-        return FAIL_MEMORY(context);
+    double n = (double)size, total = 0;
+    memset(sums, 0, size * sizeof *sums);
     for (size_t i = 0; i < size; i++) {
         sums[i] += gram[i * size + i];
         for (size_t j = i + 1; j < size; j++) {
@@ -47,16 +48,12 @@ static svdimg_status centre(svdimg_context *context, double *gram, size_t size)
         for (size_t j = i; j < size; j++)
             gram[i * size + j] =
                 (n * (n * gram[i * size + j] - sums[i] - sums[j]) + total) / (n * n);
-    release(sums);
-    return SVDIMG_OK;
 }
 
 /* One panel of rows, from its diagonal on: a triangle, and a rectangle to the right of it. */
-static svdimg_status fill_panel(void *argument, size_t index, void *scratch)
+static void fill_panel(const gram_job *job, size_t c, size_t index, void *scratch)
 {
-    const gram_job *job = argument;
-    size_t c = index % job->count, top = index / job->count % job->panels * job->panel_rows;
-    size_t group = index / job->count / job->panels;
+    size_t top = index % job->panels * job->panel_rows, group = index / job->panels;
     matrix_view plain = job->matrices[c];
     const matrix_view *matrix = &plain;
     bool as_bytes = is_summed_as_bytes(matrix);
@@ -93,30 +90,68 @@ static svdimg_status fill_panel(void *argument, size_t index, void *scratch)
                         strip + beyond, stride, 1, panel + height, (int)n);
         }
     }
-    return SVDIMG_OK;
+}
+
+static void complete(const gram_job *job, size_t c, void *scratch)
+{
+    size_t n = short_side(job->matrices);
+    for (size_t i = c; i < (job->groups - 1) * job->count; i += job->count)
+        for (size_t row = 0; row < n; row++)
+            for (size_t at = row * n + row; at < (row + 1) * n; at++)
+                job->grams[c][at] += job->spare[i * n * n + at];
+    if (job->matrices[c].means && is_summed_as_bytes(&job->matrices[c]))
+        centre(job->grams[c], n, scratch);
+    if (job->problems)
+        eigen_reduce(job->problems[c]);
+}
+
+/* A reduction is one long task, and three of them share out badly between two threads. So the first
+ * starts as soon as it can, and the other matrices' panels are filled beside it. */
+static svdimg_status run_step(void *argument, size_t index, void *scratch)
+{
+    gram_job *job = argument;
+    size_t each = job->panels * job->groups, all = job->count * each;
+    if (index <= all && index != each) {
+        size_t panel = index - (index > each);
+        fill_panel(job, panel / each, panel % each, scratch);
+        return chain_advance(&job->chains, panel / each, SVDIMG_OK);
+    }
+    size_t step = index == each ? 0 : index - all, c = step % job->count;
+    if (!chain_await(&job->chains, c, each + step / job->count))
+        return SVDIMG_OK;
+    if (step >= job->count)
+        return eigen_values(job->problems[c]);
+    complete(job, c, scratch);
+    return chain_advance(&job->chains, c, SVDIMG_OK);
 }
 
 svdimg_status gram_matrices(svdimg_context *context, const matrix_view *matrices,
                             const double *scales, size_t count, double *const *grams)
 {
+    return gram_eigenvalues(context, matrices, scales, count, grams, NULL);
+}
+
+svdimg_status gram_eigenvalues(svdimg_context *context, const matrix_view *matrices,
+                               const double *scales, size_t count, double *const *grams,
+                               eigen_problem *const *problems)
+{
     size_t n = short_side(matrices);
     size_t panel_rows = n > STRIP && n <= 4 * (size_t)STRIP ? STRIP / 2 : STRIP,
            panels = divide_up(n, panel_rows);
     size_t groups = panels > 1 ? 1 : min_size(divide_up(long_side(matrices), STRIP), MAX_GROUPS);
-    gram_job job = {
-        matrices,   scales, grams,  count,
-        panel_rows, panels, groups, allocate_zeroed((groups - 1) * count * n, n * sizeof(double))};
+    gram_job job = {matrices,
+                    scales,
+                    grams,
+                    count,
+                    panel_rows,
+                    panels,
+                    groups,
+                    allocate((groups - 1) * count * n, n * sizeof(double)),
+                    .problems = problems};
     if (!job.spare)
         return FAIL_MEMORY(context);
-    svdimg_status status = parallel_for(context, count * panels * groups,
-                                        STRIP * n * sizeof(double), fill_panel, &job);
-    for (size_t i = 0; i < (groups - 1) * count; i++)
-        for (size_t row = 0; row < n; row++)
-            cblas_daxpy((int)(n - row), 1, job.spare + (i * n + row) * n + row, 1,
-                        grams[i % count] + row * n + row, 1);
+    size_t tasks = count * (panels * groups + (problems ? 2 : 1));
+    svdimg_status status = parallel_for(context, tasks, STRIP * n * sizeof(double), run_step, &job);
     release(job.spare);
-    for (size_t c = 0; c < count && status == SVDIMG_OK; c++)
-        if (matrices[c].means && is_summed_as_bytes(&matrices[c]))
-            status = centre(context, grams[c], n);
     return status;
 }

@@ -2,11 +2,17 @@
 #ifndef SVDIMG_LINALG_GRAM_H
 #define SVDIMG_LINALG_GRAM_H
 
+#include "linalg/eigen.h"
 #include "linalg/matrix.h"
 
 /* Fills the upper triangle of grams[c], by rows, from matrices[c] times scales[c]. The matrices
  * share a shape and a type. Exact for integer entries. */
 svdimg_status gram_matrices(svdimg_context *context, const matrix_view *matrices,
                             const double *scales, size_t count, double *const *grams);
+
+/* The same, and then eigen_values() of the problems whose matrices those are. */
+svdimg_status gram_eigenvalues(svdimg_context *context, const matrix_view *matrices,
+                               const double *scales, size_t count, double *const *grams,
+                               eigen_problem *const *problems);
 
 #endif

@@ -1,108 +1,68 @@
 #include "linalg/krylov.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/random.h"
+#include "kernels/product.h"
 
 #include <cblas.h>
 #include <math.h>
 
-enum { MAX_ROUNDS = 8, GRAM_RUN = 128 };
+enum { MAX_ROUNDS = 8, GRAM_RUN = 128, MIXED_RUN = 32 };
 
-/* Shares of a vector's squared length. What falls to the first, or in a later round to the second,
- * holds nothing but rounding. What keeps the third needs no further round of orthogonalising. */
+/* Shares of the squared length that a vector had before it was orthogonalised. Under VANISHED, or
+ * VANISHED_AGAIN in a later round, it is all rounding. Over SOUND_SHARE it needs no more rounds. */
 static const double VANISHED = 1e-12, VANISHED_AGAIN = 1e-3, SOUND_SHARE = 0.1;
 
-static bool enlarge(float **vectors, size_t length, size_t kept, size_t capacity)
+svdimg_status krylov_reserve(krylov_basis *basis, size_t capacity)
 {
-    size_t vector_bytes = padded_stride(length) * sizeof(float);
-    float *larger = allocate(capacity, vector_bytes);
-    if (!larger)
-        return false;
-    if (kept)
-        memcpy(larger, *vectors, kept * vector_bytes);
-    release(*vectors);
-    *vectors = larger;
-    return true;
-}
-
-svdimg_status krylov_reserve(krylov_basis *basis, size_t size)
-{
-    if (size + BLOCK <= basis->capacity)
-        return SVDIMG_OK;
-    size_t capacity = 2 * (size + BLOCK);
-    block_couplings *couplings = reallocate(basis->couplings, capacity / BLOCK, sizeof *couplings);
-    basis->couplings = couplings ? couplings : basis->couplings;
-    /* The block that is ready for the next pass follows the basis. */
-    if (!couplings ||
-        !enlarge(&basis->vectors, basis->length, basis->capacity ? basis->size + BLOCK : 0,
-                 capacity) ||
-        !enlarge(&basis->images, basis->image_length, basis->size, capacity))
+    size_t floats = (basis->length + basis->image_length) * BLOCK;
+    krylov_block *blocks = reallocate(basis->blocks, capacity, sizeof *blocks);
+    basis->blocks = blocks ? blocks : basis->blocks;
+    float *memory = blocks ? allocate(capacity - basis->capacity, floats * sizeof *memory) : NULL;
+    if (!memory)
         return SVDIMG_OUT_OF_MEMORY;
-    basis->capacity = capacity;
-    basis->next_images = basis->images + basis->size * padded_stride(basis->image_length);
+    for (float *next = memory; basis->capacity < capacity; next += floats)
+        blocks[basis->capacity++] = (krylov_block){next, next + basis->length * BLOCK,
+                                                   .memory = next == memory ? memory : NULL};
     return SVDIMG_OK;
-}
-
-svdimg_status krylov_create(krylov_basis *basis, const matrix_view *matrix)
-{
-    /* The second half of the block is room for a copy. */
-    *basis = (krylov_basis){.length = short_side(matrix),
-                            .image_length = long_side(matrix),
-                            .block = allocate(2 * short_side(matrix), BLOCK * sizeof(float))};
-    return basis->block ? krylov_reserve(basis, 0) : SVDIMG_OUT_OF_MEMORY;
 }
 
 void krylov_free(krylov_basis *basis)
 {
-    release(basis->vectors);
-    release(basis->images);
-    release(basis->couplings);
-    release(basis->block);
-    ritz_free(&basis->ritz);
-    *basis = (krylov_basis){0};
+    for (size_t b = 0; b < basis->capacity; b++)
+        release(basis->blocks[b].memory);
+    release(basis->blocks);
+    release(basis->mixes);
+    eigen_free(&basis->ritz);
 }
 
-/* Takes from the block its parts along the last `count` vectors, and leaves those in `parts`. */
-static void remove_parts(const krylov_basis *basis, size_t count, float *parts)
+/* result = block times mix, or result += that. The mix has BLOCK rows. */
+static void mix_block(const float *block, size_t length, const float *mix, size_t width,
+                      float *result, bool accumulate)
 {
-    size_t stride = padded_stride(basis->length);
-    const float *vectors = basis->vectors + (basis->size - count) * stride;
     SIMD_CALL(multiply_fused)
-    (&(product){.rows = count,
-                .depth = basis->length,
-                .columns = BLOCK,
-                .a = vectors,
-                .a_row_step = stride,
-                .a_depth_step = 1,
-                .b = basis->block,
-                .b_stride = BLOCK,
-                .c = parts,
-                .c_stride = BLOCK});
-    cblas_sscal((int)count * BLOCK, -1, parts, 1);
-    SIMD_CALL(multiply_fused)
-    (&(product){.rows = basis->length,
-                .depth = count,
-                .columns = BLOCK,
-                .a = vectors,
-                .a_row_step = 1,
-                .a_depth_step = stride,
-                .b = parts,
-                .b_stride = BLOCK,
-                .c = basis->block,
-                .c_stride = BLOCK,
-                .accumulate = true});
-    cblas_sscal((int)count * BLOCK, -1, parts, 1);
+    (&(product){length, BLOCK, width, block, BLOCK, 1, mix, width, result, width, accumulate});
 }
 
-static void gram_of_block(const krylov_basis *basis, double gram[BLOCK][BLOCK])
+/* Takes from the new block its parts along block b, and leaves those in `parts`. */
+static void remove_parts(const krylov_basis *basis, size_t b, float parts[BLOCK][BLOCK])
+{
+    float *old = basis->blocks[b].vectors, *new = basis->blocks[basis->count].vectors;
+    _Alignas(64) float opposite[BLOCK * BLOCK];
+    SIMD_CALL(multiply_fused)
+    (&(product){BLOCK, basis->length, BLOCK, old, 1, BLOCK, new, BLOCK, parts[0], BLOCK, false});
+    for (size_t i = 0; i < COUNT_OF(opposite); i++)
+        opposite[i] = -parts[i / BLOCK][i % BLOCK];
+    mix_block(old, basis->length, opposite, BLOCK, new, true);
+}
+
+static void gram_of_block(const float *block, size_t length, double gram[BLOCK][BLOCK])
 {
     double run[GRAM_RUN * BLOCK];
-
-    for (size_t start = 0; start < basis->length; start += GRAM_RUN) {
-        size_t rows = min_size(GRAM_RUN, basis->length - start);
+    for (size_t start = 0; start < length; start += GRAM_RUN) {
+        size_t rows = min_size(GRAM_RUN, length - start);
         for (size_t i = 0; i < rows * BLOCK; i++)
-            run[i] = basis->block[start * BLOCK + i];
+            run[i] = block[start * BLOCK + i];
         cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, BLOCK, BLOCK, (int)rows, 1, run, BLOCK,
                     run, BLOCK, start > 0, gram[0], BLOCK);
     }
@@ -133,107 +93,108 @@ static void find_mix(double gram[BLOCK][BLOCK], const double lost[BLOCK], double
     }
 }
 
-/* Orthonormalises the block within itself, with random vectors for any that vanish. `lost` is the
- * squared length that each has just lost to the basis. Returns whether each kept enough of its
- * length that no rounding error was magnified. */
-static bool normalise_block(krylov_basis *basis, const double lost[BLOCK], bool first_round)
+/* Makes the new block orthogonal to the basis and then orthonormal, with random vectors for any
+ * that vanish. Returns whether each kept enough of its length that no rounding error was magnified.
+ */
+static bool orthonormalise(krylov_basis *basis, bool first_round, float *scratch)
 {
-    double gram[BLOCK][BLOCK] = {{0}}, left[BLOCK];
+    double gram[BLOCK][BLOCK] = {{0}}, lost[BLOCK] = {0}, left[BLOCK];
     _Alignas(64) float mix[BLOCK][BLOCK];
-    gram_of_block(basis, gram);
+    for (size_t b = 0; b < basis->count; b++) {
+        remove_parts(basis, b, mix);
+        for (size_t i = 0; i < BLOCK; i++)
+            for (size_t j = 0; j < BLOCK; j++)
+                lost[j] += (double)mix[i][j] * mix[i][j];
+    }
+    float *block = basis->blocks[basis->count].vectors;
+    gram_of_block(block, basis->length, gram);
     if (first_round)
         memcpy(basis->leftover, gram, sizeof gram);
     find_mix(gram, lost, first_round ? VANISHED : VANISHED_AGAIN, mix, left);
-    size_t floats = basis->length * BLOCK;
-    const float *copy = memcpy(basis->block + floats, basis->block, floats * sizeof(float));
-    SIMD_CALL(multiply_fused)
-    (&(product){.rows = basis->length,
-                .depth = BLOCK,
-                .columns = BLOCK,
-                .a = copy,
-                .a_row_step = BLOCK,
-                .a_depth_step = 1,
-                .b = mix[0],
-                .b_stride = BLOCK,
-                .c = basis->block,
-                .c_stride = BLOCK});
+    memcpy(scratch, block, basis->length * BLOCK * sizeof *block);
+    mix_block(scratch, basis->length, mix[0], BLOCK, block, false);
     bool sound = true;
     for (size_t j = 0; j < BLOCK; j++) {
         sound = sound && left[j] > SOUND_SHARE * (gram[j][j] + lost[j]);
         for (size_t i = 0; left[j] == 0 && i < basis->length; i++)
-            basis->block[i * BLOCK + j] = (float)(random_uniform(&basis->seed) - 0.5);
+            block[i * BLOCK + j] = (float)(random_uniform(&basis->seed) - 0.5);
     }
     return sound;
 }
 
-static void clear_padding(float *vector, size_t length)
+svdimg_status krylov_extend(krylov_basis *basis, float *scratch)
 {
-    memset(vector + length, 0, (padded_stride(length) - length) * sizeof *vector);
-}
-
-svdimg_status krylov_extend(krylov_basis *basis)
-{
-    size_t stride = padded_stride(basis->length);
-    float *next = basis->vectors + basis->size * stride;
-
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        remove_parts(basis, basis->size, next); /* free until the block moves in */
-        double lost[BLOCK] = {0};
-        for (size_t i = 0; i < basis->size; i++)
-            for (size_t j = 0; j < BLOCK; j++)
-                lost[j] += (double)next[i * BLOCK + j] * next[i * BLOCK + j];
-        if (!normalise_block(basis, lost, round == 0))
-            continue;
-        cblas_somatcopy(CblasRowMajor, CblasTrans, (int)basis->length, BLOCK, 1, basis->block,
-                        BLOCK, next, (int)stride);
-        for (size_t j = 0; j < BLOCK; j++)
-            clear_padding(next + j * stride, basis->length);
-        return SVDIMG_OK;
-    }
+    /* In exact arithmetic, G times a block has parts only along that block and the one before. */
+    size_t count = basis->count;
+    if (count > 1)
+        remove_parts(basis, count - 2, basis->blocks[count - 1].before);
+    if (count > 0)
+        remove_parts(basis, count - 1, basis->blocks[count - 1].own);
+    for (int round = 0; round < MAX_ROUNDS; round++)
+        if (orthonormalise(basis, round == 0, scratch)) {
+            basis->count++;
+            return SVDIMG_OK;
+        }
     return SVDIMG_NO_CONVERGENCE;
 }
 
-svdimg_status krylov_absorb(krylov_basis *basis)
+svdimg_status krylov_reduce(krylov_basis *basis)
 {
-    /* In exact arithmetic, an image has parts only along its own block and the one before. */
-    block_couplings *couplings = &basis->couplings[basis->size / BLOCK];
-    basis->size += BLOCK;
-    float parts[2 * BLOCK][BLOCK];
-    size_t recent = min_size(basis->size, COUNT_OF(parts));
-    remove_parts(basis, recent, parts[0]);
-    memcpy(couplings->before, parts, sizeof couplings->before);
-    memcpy(couplings->own, parts + recent - BLOCK, sizeof couplings->own);
+    size_t size = krylov_size(basis);
+    eigen_free(&basis->ritz);
+    TRY(eigen_create(&basis->ritz, size));
+    double *matrix = memset(basis->ritz.matrix, 0, size * size * sizeof *matrix);
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0, start = i - i % BLOCK; j < BLOCK; j++) {
+            matrix[i * size + start + j] = basis->blocks[i / BLOCK].own[i % BLOCK][j];
+            if (start)
+                matrix[(i - BLOCK) * size + start + j] =
+                    basis->blocks[i / BLOCK].before[i % BLOCK][j];
+        }
+    eigen_reduce(&basis->ritz);
+    return SVDIMG_OK;
+}
 
-    size_t stride = padded_stride(basis->image_length);
-    for (size_t j = 0; j < BLOCK; j++, basis->next_images += stride)
-        clear_padding(basis->next_images, basis->image_length);
-    return krylov_extend(basis);
+svdimg_status krylov_find_mixes(krylov_basis *basis, size_t count)
+{
+    release(basis->mixes);
+    basis->mixes = allocate(count, basis->ritz.size * sizeof(double));
+    return basis->mixes ? eigen_vectors(&basis->ritz, count, basis->mixes) : SVDIMG_OUT_OF_MEMORY;
 }
 
 /* G maps every block but the last back into the basis. */
 double krylov_residual(const krylov_basis *basis, size_t k)
 {
-    double last[BLOCK], squares = 0;
-    for (size_t i = 0; i < BLOCK; i++)
-        last[i] = basis->ritz.mixes[(basis->size - BLOCK + i) * basis->ritz.count + k];
+    const double *last = basis->mixes + (k + 1) * basis->ritz.size - BLOCK;
+    double squares = 0;
     for (size_t i = 0; i < BLOCK; i++)
         for (size_t j = 0; j < BLOCK; j++)
             squares += last[i] * basis->leftover[i][j] * last[j];
-    return fmax(squares, 0);
+    return sqrt(fmax(squares, 0));
 }
 
-void krylov_vectors(const krylov_basis *basis, bool images, float *vectors)
+svdimg_status krylov_vectors(const krylov_basis *basis, size_t count, bool images, float *vectors)
 {
+    size_t size = basis->ritz.size, width = round_up(count, SIMD_MAX_LANES);
+    float *mixes = allocate_zeroed(size + MIXED_RUN, width * sizeof *mixes);
+    if (!mixes)
+        return SVDIMG_OUT_OF_MEMORY;
+    for (size_t k = 0; k < count; k++)
+        for (size_t i = 0; i < size; i++) { /* with no denormals, which are slow */
+            double entry = basis->mixes[k * size + i];
+            mixes[i * width + k] = fabs(entry) > 1e-15 ? (float)entry : 0;
+        }
+    float *run = mixes + size * width;
     size_t length = images ? basis->image_length : basis->length, stride = padded_stride(length);
-    SIMD_CALL(multiply_fused)
-    (&(product){.rows = basis->ritz.count,
-                .depth = basis->size,
-                .columns = round_up(length, SIMD_MAX_LANES),
-                .a = basis->ritz.mixes,
-                .a_row_step = 1,
-                .a_depth_step = basis->ritz.count,
-                .b = images ? basis->images : basis->vectors,
-                .b_stride = stride,
-                .c = vectors,
-                .c_stride = stride});
+    for (size_t start = 0; start < length; start += MIXED_RUN) {
+        size_t rows = min_size(MIXED_RUN, length - start);
+        for (size_t b = 0; b < size / BLOCK; b++)
+            mix_block((images ? basis->blocks[b].images : basis->blocks[b].vectors) + start * BLOCK,
+                      rows, mixes + b * BLOCK * width, width, run, b > 0);
+        for (size_t k = 0; k < count; k++)
+            for (size_t i = 0; i < rows; i++)
+                vectors[k * stride + start + i] = run[i * width + k];
+    }
+    release(mixes);
+    return SVDIMG_OK;
 }

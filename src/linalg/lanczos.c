@@ -1,8 +1,8 @@
 #include "linalg/lanczos.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
+#include "linalg/passes.h"
 
 #include <math.h>
 
@@ -42,42 +42,15 @@ void lanczos_free(lanczos *solver)
 {
     for (size_t c = 0; c < SVDIMG_MAX_CHANNELS; c++)
         krylov_free(&solver->bases[c]);
-    release(solver->partial_sums);
 }
 
-static svdimg_status extend(void *solver, size_t c)
+lanczos lanczos_start(const matrix_set *set)
 {
-    return krylov_extend(&((lanczos *)solver)->bases[c]);
-}
-
-static svdimg_status absorb(void *solver, size_t c)
-{
-    return krylov_absorb(&((lanczos *)solver)->bases[c]);
-}
-
-static block_set blocks_of(lanczos *solver, svdimg_status (*finish)(void *, size_t))
-{
-    const krylov_basis *bases = solver->bases;
-    return (block_set){{bases[0].block, bases[1].block, bases[2].block},
-                       {&bases[0].next_images, &bases[1].next_images, &bases[2].next_images},
-                       finish,
-                       solver,
-                       solver->partial_sums};
-}
-
-svdimg_status lanczos_start(svdimg_context *context, const matrix_set *set, lanczos *solver)
-{
-    *solver =
-        (lanczos){.set = set, .partial_sums = allocate(partial_sum_floats(set), sizeof(float))};
-    if (!solver->partial_sums)
-        return FAIL_MEMORY(context);
+    lanczos solver = {.set = set};
     for (size_t c = 0; c < set->count; c++)
-        if (krylov_create(&solver->bases[c], set->matrices) != SVDIMG_OK)
-            return FAIL_MEMORY(context);
-    /* Half a step from a random start gathers the first layer, which holds most of a picture, into
-     * one vector. Its rounding errors then stay out of the others. */
-    block_set blocks = blocks_of(solver, extend);
-    return pass_start(context, set, &blocks, solver->energies);
+        solver.bases[c] =
+            (krylov_basis){short_side(set->matrices), .image_length = long_side(set->matrices)};
+    return solver;
 }
 
 typedef enum { REDUCE, VALUES, MIXES, STAGES } solve_stage;
@@ -98,9 +71,9 @@ static svdimg_status solve_one(void *argument, size_t index, void *scratch)
     krylov_basis *basis = &job->solver->bases[c];
     size_t stage = job->first + done;
     return chain_advance(&job->chains, c,
-                         stage == REDUCE ? ritz_reduce(&basis->ritz, basis->couplings, basis->size)
-                         : stage == VALUES ? tridiagonal_values(&basis->ritz.reduced)
-                                           : ritz_mixes(&basis->ritz, job->solver->rank));
+                         stage == REDUCE   ? krylov_reduce(basis)
+                         : stage == VALUES ? eigen_values(&basis->ritz)
+                                           : krylov_find_mixes(basis, job->solver->rank));
 }
 
 static svdimg_status solve(svdimg_context *context, lanczos *solver, solve_stage first,
@@ -112,7 +85,7 @@ static svdimg_status solve(svdimg_context *context, lanczos *solver, solve_stage
 
 static double total_energy(const lanczos *solver)
 {
-    return solver->energies[0] + solver->energies[1] + solver->energies[2];
+    return solver->bases[0].energy + solver->bases[1].energy + solver->bases[2].energy;
 }
 
 /* What the first vectors of the bases leave out. That is a trace, so it takes no solve. */
@@ -121,7 +94,7 @@ static double uncaptured(const lanczos *solver, size_t size)
     double rest = total_energy(solver);
     for (size_t c = 0; c < solver->set->count; c++)
         for (size_t i = 0; i < size; i++)
-            rest -= solver->bases[c].couplings[i / BLOCK].own[i % BLOCK][i % BLOCK];
+            rest -= solver->bases[c].blocks[i / BLOCK].own[i % BLOCK][i % BLOCK];
     return rest;
 }
 
@@ -129,7 +102,7 @@ static double pooled_value(const lanczos *solver, size_t k)
 {
     double value = 0;
     for (size_t c = 0; c < solver->set->count; c++)
-        value += solver->bases[c].ritz.reduced.values[k];
+        value += solver->bases[c].ritz.values[k];
     return value;
 }
 
@@ -142,8 +115,8 @@ static double tail_limit(const lanczos *solver, rank_goal goal)
 /* Sets the rank, and returns a lower bound on its tail that holds whatever the rounding. */
 static double choose_rank(lanczos *solver, rank_goal goal)
 {
-    double rest = uncaptured(solver, solver->bases->size), dropped = 0;
-    size_t rank = solver->bases->size;
+    double rest = uncaptured(solver, krylov_size(solver->bases)), dropped = 0;
+    size_t rank = krylov_size(solver->bases);
     while (
         rank > max_size(goal.rank, 1) &&
         (goal.rank || rest + dropped + pooled_value(solver, rank - 1) <= tail_limit(solver, goal)))
@@ -156,8 +129,8 @@ static double choose_rank(lanczos *solver, rank_goal goal)
  * the values after them, there may be more that it can't see. */
 static bool ends_full_cluster(const krylov_basis *basis, size_t k)
 {
-    const double *values = basis->ritz.reduced.values;
-    double drop = values[k] - values[min_size(k + BLOCK, basis->size - 1)];
+    const double *values = basis->ritz.values;
+    double drop = values[k] - values[min_size(k + BLOCK, basis->ritz.size - 1)];
     return values[k + 1 - BLOCK] - values[k] < 0.25 * drop;
 }
 
@@ -168,7 +141,7 @@ static double ceiling_of_rest(const krylov_basis *basis, size_t k, size_t rank)
     size_t last = rank + GUARD - 1, end = max_size(k, BLOCK - 1);
     while (end < last && !ends_full_cluster(basis, end))
         end++;
-    return basis->ritz.reduced.values[min_size(end, last)];
+    return basis->ritz.values[min_size(end, last)];
 }
 
 /* A Ritz value is within its residual of an eigenvalue, and within the residual's square over the
@@ -177,9 +150,9 @@ static double estimate_shortfall(const lanczos *solver)
 {
     double shortfall = 0;
     for (size_t c = 0; c < solver->set->count; c++) {
-        const double *values = solver->bases[c].ritz.reduced.values;
+        const double *values = solver->bases[c].ritz.values;
         for (size_t k = 0; k < solver->rank; k++) {
-            double residual = sqrt(krylov_residual(&solver->bases[c], k));
+            double residual = krylov_residual(&solver->bases[c], k);
             double gap = values[k] - ceiling_of_rest(&solver->bases[c], k, solver->rank);
             shortfall += residual < gap ? residual * residual / gap : residual;
         }
@@ -191,7 +164,7 @@ static double estimate_shortfall(const lanczos *solver)
 static bool may_hide_copies(const lanczos *solver, double allowance)
 {
     for (size_t c = 0; c < solver->set->count; c++) {
-        const double *values = solver->bases[c].ritz.reduced.values;
+        const double *values = solver->bases[c].ritz.values;
         for (size_t k = BLOCK - 1; k + 1 < solver->rank; k++) {
             double height = values[k] - values[solver->rank - 1];
             if (ends_full_cluster(&solver->bases[c], k) &&
@@ -206,7 +179,7 @@ static bool may_hide_copies(const lanczos *solver, double allowance)
  * last solve, if there was one. */
 static size_t size_to_shrink(lanczos *solver, double factor)
 {
-    size_t size = solver->bases->size;
+    size_t size = krylov_size(solver->bases);
     double steps_taken = (double)(size - solver->last_size) / BLOCK;
     double rate = solver->last_size && solver->last_factor > factor
                       ? log(solver->last_factor / factor) / steps_taken
@@ -220,7 +193,7 @@ static size_t size_to_shrink(lanczos *solver, double factor)
 static svdimg_status check(svdimg_context *context, lanczos *solver, rank_goal goal,
                            double tolerance, size_t *next)
 {
-    size_t size = solver->bases->size;
+    size_t size = krylov_size(solver->bases);
     /* Where the rank is given, its mixes need not wait for every matrix's values. */
     solver->rank = goal.rank;
     solve_stage solved = goal.rank && goal.rank <= size ? STAGES : MIXES;
@@ -255,14 +228,10 @@ static svdimg_status admit(svdimg_context *context, const matrix_set *set, size_
 /* Takes one step at least, and goes on to the whole number of blocks nearest that size. */
 static svdimg_status grow(svdimg_context *context, lanczos *solver, size_t size)
 {
-    size_t blocks = solver->bases->size / BLOCK;
+    size_t blocks = krylov_size(solver->bases) / BLOCK;
     size_t wanted = max_size((max_size(size, SMALLEST_BASIS) + BLOCK / 2) / BLOCK, blocks + 1);
     TRY(admit(context, solver->set, wanted * BLOCK));
-    for (size_t c = 0; c < solver->set->count; c++)
-        if (krylov_reserve(&solver->bases[c], wanted * BLOCK) != SVDIMG_OK)
-            return FAIL_MEMORY(context);
-    block_set next = blocks_of(solver, absorb);
-    return pass_gram(context, solver->set, &next, wanted - blocks);
+    return pass_lanczos(context, solver->set, solver->bases, wanted + 1);
 }
 
 /* Grows the bases until they capture enough for the goal, which hints at its rank. The hint is 0
@@ -275,7 +244,7 @@ static svdimg_status guess_rank(svdimg_context *context, lanczos *solver, rank_g
         size_t likely = (size_t)(RANK_PER_VECTOR * ((double)size - BLOCK / 2.0));
         if (!lanczos_suits(solver->set->matrices, likely))
             break;
-        if (size > solver->bases->size) /* no further than that rank would need anyway */
+        if (size > krylov_size(solver->bases)) /* no further than that rank would need anyway */
             TRY(grow(context, solver, usual_basis(solver->set->matrices, likely)));
         if (uncaptured(solver, size) <= tail_limit(solver, goal)) {
             *rank = likely;
@@ -294,8 +263,9 @@ svdimg_status lanczos_converge(svdimg_context *context, lanczos *solver, rank_go
     if (!likely)
         TRY(guess_rank(context, solver, goal, &likely));
     solver->last_size = 0;
-    for (size_t next = usual_basis(shape, likely); likely && solver->bases->size < largest;) {
-        if (solver->bases->size + BLOCK / 2 <= max_size(next, SMALLEST_BASIS))
+    for (size_t next = usual_basis(shape, likely);
+         likely && krylov_size(solver->bases) < largest;) {
+        if (krylov_size(solver->bases) + BLOCK / 2 <= max_size(next, SMALLEST_BASIS))
             TRY(grow(context, solver, min_size(next, largest)));
         TRY(check(context, solver, goal, tolerance, &next));
         if (!next)

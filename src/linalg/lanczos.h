@@ -12,13 +12,12 @@
 typedef struct {
     size_t rank;
     double tail_share;
+    bool accepts_no_tail; /* the solver's own: whether to believe Lanczos when it finds no error */
 } rank_goal;
 
 typedef struct {
     const matrix_set *set;
     krylov_basis bases[SVDIMG_MAX_CHANNELS];
-    float *partial_sums;
-    double energies[SVDIMG_MAX_CHANNELS];
     size_t rank;      /* converged; or 0, where the whole spectrum is the better route */
     double shortfall; /* an estimate of the energy that the exact layers would capture besides */
     size_t last_size; /* at the last solve that fell short, and by what factor */
@@ -28,7 +27,7 @@ typedef struct {
 /* Whether that rank is low enough for Lanczos to beat the whole spectrum. */
 bool lanczos_suits(const matrix_view *matrix, size_t rank);
 
-svdimg_status lanczos_start(svdimg_context *context, const matrix_set *set, lanczos *solver);
+lanczos lanczos_start(const matrix_set *set);
 
 /* Runs until the shortfall is at most `tolerance` times the squared error. Where that is too small
  * for single precision to judge it stops at once, so measure it. May be called again. */

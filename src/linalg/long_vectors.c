@@ -13,26 +13,53 @@ enum { STRIP = 256, WORK_PER_VECTOR = 64 };
 /* The long vector T v / sigma strays from orthogonality by about 10^-16 (sigma_1 / sigma)^2. */
 static const double WEAK_LAYER = 1e-4;
 
+static double *long_vectors(const svdimg_factors *factors)
+{
+    return short_vectors(factors) == factors->u ? factors->v : factors->u;
+}
+
 typedef struct {
     const matrix_view *matrix;
     double scale;
-    size_t rank;
-    const double *short_vectors;
-    double *long_vectors;
+    svdimg_factors *factors; /* or else: */
+    layer_stack *layers;
 } projection_job;
 
 static svdimg_status project_strip(void *argument, size_t index, void *scratch)
 {
     const projection_job *job = argument;
     const matrix_view *matrix = job->matrix;
-    size_t start = index * STRIP, length = min_size(STRIP, long_side(matrix) - start);
-    matrix_block block = tall_strip(matrix, start, length, 0);
-    int n = (int)short_side(matrix);
-    SIMD_CALL(read_doubles)(matrix, block, job->scale, scratch, block.columns);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, is_wide(matrix) ? CblasNoTrans : CblasTrans,
-                (int)job->rank, (int)length, n, 1, job->short_vectors, n, scratch,
-                (int)block.columns, 0, job->long_vectors + start, (int)long_side(matrix));
+    size_t m = long_side(matrix), n = short_side(matrix), start = index * STRIP;
+    int length = (int)min_size(STRIP, m - start);
+    matrix_block block = tall_strip(matrix, start, (size_t)length, 0);
+    CBLAS_TRANSPOSE form = is_wide(matrix) ? CblasNoTrans : CblasTrans;
+    if (job->factors) {
+        SIMD_CALL(read_doubles)(matrix, block, job->scale, scratch, block.columns);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, form, (int)job->factors->rank, length, (int)n, 1,
+                    short_vectors(job->factors), (int)n, scratch, (int)block.columns, 0,
+                    long_vectors(job->factors) + start, (int)m);
+    } else {
+        const layer_stack *layers = job->layers;
+        SIMD_CALL(read_floats)(matrix, block, job->scale, scratch, block.columns);
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, form, (int)layers->rank, length, (int)n, 1,
+                    layers->vectors[short_side_of(layers)], (int)padded_stride(n), scratch,
+                    (int)block.columns, 0, layers->vectors[long_side_of(layers)] + start,
+                    (int)padded_stride(m));
+    }
     return SVDIMG_OK;
+}
+
+static svdimg_status project(svdimg_context *context, projection_job job)
+{
+    size_t bytes = STRIP * short_side(job.matrix) * (job.factors ? sizeof(double) : sizeof(float));
+    return parallel_for(context, divide_up(long_side(job.matrix), STRIP), bytes, project_strip,
+                        &job);
+}
+
+svdimg_status layers_complete(svdimg_context *context, const matrix_view *matrix, double scale,
+                              layer_stack *layers)
+{
+    return project(context, (projection_job){matrix, scale, NULL, layers});
 }
 
 /* Householder QR, which also makes up a direction for a vector that is zero. */
@@ -55,16 +82,12 @@ static svdimg_status orthonormalise(svdimg_context *context, double *vectors, si
     return SVDIMG_OK;
 }
 
-svdimg_status factors_complete(svdimg_context *context, const matrix_view *matrix,
+svdimg_status factors_complete(svdimg_context *context, const matrix_view *matrix, double scale,
                                svdimg_factors *factors)
 {
-    size_t rank = factors->rank, length = long_side(matrix);
-    double *long_vectors = is_wide(matrix) ? factors->v : factors->u;
-    projection_job job = {matrix, matrix_scale(matrix), rank, short_vectors(factors), long_vectors};
-    TRY(parallel_for(context, divide_up(length, STRIP), STRIP * short_side(matrix) * sizeof(double),
-                     project_strip, &job));
-    if (factors->sigma[rank - 1] <= WEAK_LAYER * factors->sigma[0])
-        TRY(orthonormalise(context, long_vectors, rank, length));
+    TRY(project(context, (projection_job){matrix, scale, factors, NULL}));
+    if (factors->sigma[factors->rank - 1] <= WEAK_LAYER * factors->sigma[0])
+        TRY(orthonormalise(context, long_vectors(factors), factors->rank, long_side(matrix)));
     factors_normalise(factors);
     return SVDIMG_OK;
 }

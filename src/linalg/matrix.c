@@ -24,3 +24,14 @@ double matrix_scale(const matrix_view *matrix)
         }
     return largest > 0x1p-1000 ? ldexp(1, -ilogb(largest)) : 0x1p1000;
 }
+
+matrix_set matrix_set_of(const matrix_view *matrices, size_t count)
+{
+    matrix_set set = {.count = count};
+    for (size_t c = 0; c < count; c++) {
+        set.matrices[c] = matrices[c];
+        set.scales[c] = matrix_scale(&matrices[c]);
+        set.matrices[c].unit = 1 / set.scales[c];
+    }
+    return set;
+}

@@ -43,6 +43,15 @@ static inline matrix_view matrix_of_channel(const svdimg_image *image, int chann
     return matrix;
 }
 
+/* Matrices of one shape and type, such as a picture's channels, that are solved side by side. */
+typedef struct {
+    size_t count;
+    matrix_view matrices[SVDIMG_MAX_CHANNELS];
+    double scales[SVDIMG_MAX_CHANNELS]; /* matrix_scale(): results are of the entries times this */
+} matrix_set;
+
+matrix_set matrix_set_of(const matrix_view *matrices, size_t count);
+
 /* The solvers work on the tall form of a matrix: itself or, if it is wide, its transpose. */
 static inline bool is_wide(const matrix_view *matrix)
 {
@@ -89,6 +98,15 @@ SIMD_DECLARE(void, read_floats,
 SIMD_DECLARE(void, read_doubles,
              (const matrix_view *matrix, matrix_block block, double scale, double *values,
               size_t stride));
+
+static inline void transpose_doubles(const double *from, size_t rows, size_t columns, double *to,
+                                     size_t to_stride)
+{
+    for (size_t top = 0; top < rows; top += 8)
+        for (size_t j = 0; j < columns; j++)
+            for (size_t i = top; i < min_size(top + 8, rows); i++)
+                to[j * to_stride + i] = from[i * columns + j];
+}
 
 /* sums += values */
 SIMD_DECLARE(void, add_to_doubles, (const float *values, size_t count, double *sums));

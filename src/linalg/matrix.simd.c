@@ -3,7 +3,8 @@
 enum { PREFETCH_ROWS = 24, NARROW_STRIP = 64 };
 
 /* A caller's entries need not be aligned. */
-#define LOAD(number, from) (*(const number *)memcpy(&(number){0}, (from), sizeof(number)))
+#define LOAD(number, from)                                                                         \
+    (((const struct __attribute__((packed, may_alias)) { number n; } *)(const void *)(from))->n)
 
 SIMD_INLINE double entry_at(const char *from, svdimg_entry_type type)
 {
@@ -60,10 +61,18 @@ SIMD_INLINE void read_rows(const matrix_view *matrix, svdimg_entry_type type, ma
 SIMD_INLINE void read_block(const matrix_view *matrix, matrix_block block, double scale, void *to,
                             size_t stride, bool as_doubles)
 {
-#pragma GCC unroll 6
-    for (svdimg_entry_type type = 0; type <= SVDIMG_ENTRIES_DOUBLE; type++)
-        if (matrix->type == type)
-            read_rows(matrix, type, block, scale, to, stride, as_doubles);
+#define READ_AS(type)                                                                              \
+    case type:                                                                                     \
+        read_rows(matrix, type, block, scale, to, stride, as_doubles);                             \
+        break
+    switch (matrix->type) {
+        READ_AS(SVDIMG_ENTRIES_UINT8);
+        READ_AS(SVDIMG_ENTRIES_INT8);
+        READ_AS(SVDIMG_ENTRIES_UINT16);
+        READ_AS(SVDIMG_ENTRIES_INT16);
+        READ_AS(SVDIMG_ENTRIES_FLOAT);
+        READ_AS(SVDIMG_ENTRIES_DOUBLE);
+    }
 }
 
 void SIMD_NAME(read_floats)(const matrix_view *matrix, matrix_block block, double scale,

@@ -12,8 +12,8 @@
 #include <float.h>
 #include <math.h>
 
-/* Shares of the first value. Squaring moves a value by about 10^-16 over its share, so the Gram
- * matrix does for those above the first. LAPACK's SVD leaves rounding errors under the second. */
+/* Shares of the first value. Squaring moves a value by about 10^-16 over its share, which is little
+ * enough above SURVIVES_SQUARING. LAPACK's SVD moves one by less than SVD_ROUNDING. */
 static const double SURVIVES_SQUARING = 0.02, SVD_ROUNDING = 2e-14;
 
 void spectrum_free(spectrum *decomposed)
@@ -31,25 +31,22 @@ double spectra_bytes(const svdimg_context *context, const matrix_view *matrices,
     for (size_t c = 0; spectra && c < count; c++)
         if (spectra[c].triangle)
             working_vectors = 7 * n;
-        else if (tridiagonal_has_ties(&spectra[c].gram.reduced, rank))
+        else if (eigen_has_ties(&spectra[c].gram, rank))
             working_vectors = 2 * n;
     size_t at_once = context->settings.threads > 1 ? count : 1;
     return (double)count * matrix_bytes(matrices) +
            (double)(count * n + at_once * (rank + working_vectors)) * (double)n * sizeof(double);
 }
 
-static svdimg_status find_values(void *spectra, size_t index, void *scratch)
+static void take_values(spectrum *found)
 {
-    (void)scratch;
-    spectrum *found = (spectrum *)spectra + index;
-    TRY(eigen_values(&found->gram));
     const double *values = found->gram.values;
     double unit = found->scale * found->matrix.unit;
     /* What is too small to report still counts as error. The rounding errors of those values cancel
      * in their sum, so a whole tail is judged by the same bound as one value. */
     double rounding =
         DBL_EPSILON * (8 + sqrt((double)found->count)) * cblas_dasum((int)found->count, values, 1);
-    double tail = -found->gram.reduced.excess;
+    double tail = -found->gram.excess;
     found->tails[found->count] = 0;
     for (size_t k = found->count; k-- > 0;) {
         tail += values[k];
@@ -57,7 +54,6 @@ static svdimg_status find_values(void *spectra, size_t index, void *scratch)
         found->sigma[k] = values[k] > rounding ? sqrt(values[k]) / unit : 0;
         found->rank += found->sigma[k] > 0;
     }
-    return SVDIMG_OK;
 }
 
 static svdimg_status decompose(svdimg_context *context, const matrix_view *matrices, size_t count,
@@ -67,6 +63,7 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *matri
     size_t n = short_side(matrices);
     TRY(context_admit(context, spectra_bytes(context, matrices, count, NULL, 0)));
     double scales[SVDIMG_MAX_CHANNELS], *grams[SVDIMG_MAX_CHANNELS];
+    eigen_problem *problems[SVDIMG_MAX_CHANNELS];
     for (size_t c = 0; c < count; c++) {
         spectra[c] = (spectrum){
             .matrix = matrices[c], .count = n, .sigma = allocate(2 * n + 1, sizeof(double))};
@@ -75,9 +72,12 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *matri
         spectra[c].tails = spectra[c].sigma + n;
         scales[c] = spectra[c].scale = matrix_scale(&matrices[c]);
         grams[c] = spectra[c].gram.matrix;
+        problems[c] = &spectra[c].gram;
     }
-    TRY(gram_matrices(context, matrices, scales, count, grams));
-    return parallel_for(context, count, 0, find_values, spectra);
+    TRY(gram_eigenvalues(context, matrices, scales, count, grams, problems));
+    for (size_t c = 0; c < count; c++)
+        take_values(&spectra[c]);
+    return SVDIMG_OK;
 }
 
 svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matrices, size_t count,
@@ -182,7 +182,7 @@ static svdimg_status factorise(svdimg_context *context, const spectrum *spectra,
         return SVDIMG_OK;
     TRY(parallel_for(context, count, 0, find_vectors, &(vectors_job){spectra, factors}));
     for (size_t c = 0; c < count; c++)
-        TRY(factors_complete(context, &spectra[c].matrix, &factors[c]));
+        TRY(factors_complete(context, &spectra[c].matrix, spectra[c].scale, &factors[c]));
     return SVDIMG_OK;
 }
 

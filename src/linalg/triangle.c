@@ -64,9 +64,7 @@ static void read_columns(const triangle_job *job, size_t first, size_t count, do
     for (size_t top = 0; top < count; top += READ_ROWS) {
         matrix_block block = {first + top, 0, min_size(READ_ROWS, count - top), n};
         SIMD_CALL(read_doubles)(matrix, block, job->scale, rows, n);
-        for (size_t j = 0; j < n; j++)
-            for (size_t i = 0; i < block.rows; i++)
-                columns[j * stride + top + i] = rows[i * n + j];
+        transpose_doubles(rows, block.rows, n, columns + top, stride);
     }
 }
 

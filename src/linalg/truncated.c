@@ -1,10 +1,11 @@
 #include "linalg/truncated.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "kernels/squares.h"
 #include "linalg/blas.h"
+#include "linalg/long_vectors.h"
+#include "linalg/passes.h"
 #include "linalg/spectrum.h"
 
 #include <math.h>
@@ -15,9 +16,10 @@ static const double TOLERANCE = 1.2e-4;
 /* For a tail so near its limit that the shortfall could decide the rank. */
 static const double CLOSE_TOLERANCE = 1e-7;
 
-/* Shares of the energy. Single precision can't vouch for a tail under the first. Under the second,
- * it can't tell one from zero. */
-static const double FAINT_TAIL = 5e-6, ZERO_TAIL = 1e-11;
+/* Shares of the energy. A tail under FAINT_TAIL is too small for single precision to judge, one
+ * under ZERO_TAIL looks to it like none, and one under SQUARED_TAIL is too small for the Gram
+ * matrix. */
+static const double FAINT_TAIL = 5e-6, ZERO_TAIL = 1e-11, SQUARED_TAIL = 1e-8;
 
 /* A layer this many times the tail has a rounding error that would show in the tail. */
 static const double STRONG_LAYER = 10;
@@ -83,8 +85,8 @@ static svdimg_status take_ritz_vectors(void *argument, size_t index, void *scrat
     bool is_long = index < job->set->count;
     const layer_stack *layers = &job->result->layers[c];
     layer_side side = is_long ? long_side_of(layers) : short_side_of(layers);
-    krylov_vectors(&((const lanczos *)job->source)->bases[c], is_long, layers->vectors[side]);
-    return SVDIMG_OK;
+    const lanczos *solver = job->source;
+    return krylov_vectors(&solver->bases[c], layers->rank, is_long, layers->vectors[side]);
 }
 
 static svdimg_status take_eigenvectors(void *argument, size_t c, void *scratch)
@@ -108,13 +110,14 @@ static svdimg_status take_eigenvectors(void *argument, size_t c, void *scratch)
 }
 
 /* |A|^2 less the sum of sigma^2 cancels badly, so measure what the strong layers leave. */
-static svdimg_status measure_tails(svdimg_context *context, const matrix_set *set,
-                                   const double *energies, truncation *result)
+static svdimg_status measure_tails(svdimg_context *context, const lanczos *solver,
+                                   truncation *result)
 {
+    const matrix_set *set = solver->set;
     size_t strong[SVDIMG_MAX_CHANNELS] = {0};
     for (size_t c = 0; c < set->count; c++) {
         const double *sigma = result->sigma[c];
-        double tail = (1 - SUM_DOUBT) * energies[c];
+        double tail = (1 - SUM_DOUBT) * solver->bases[c].energy;
         for (size_t k = 0; k < result->rank; k++)
             tail -= sigma[k] * sigma[k];
         while (strong[c] < result->rank && pow(sigma[strong[c]], 2) > STRONG_LAYER * tail)
@@ -130,7 +133,7 @@ static svdimg_status measure_tails(svdimg_context *context, const matrix_set *se
         for (size_t k = strong[c]; k-- > 0;)
             tails[k] = tails[k + 1] + pow(result->sigma[c][k], 2);
         for (size_t k = 1; k <= result->rank; k++)
-            if (tails[k] <= ZERO_TAIL * energies[c])
+            if (tails[k] <= ZERO_TAIL * solver->bases[c].energy)
                 tails[k] = 0;
     }
     return SVDIMG_OK;
@@ -159,13 +162,10 @@ static svdimg_status run_lanczos(svdimg_context *context, lanczos *solver, rank_
     TRY(parallel_for(context, SIDES * set->count, 0, take_ritz_vectors,
                      &(vectors_job){set, solver, result}));
     measure_layers(set, result);
-    TRY(measure_tails(context, set, solver->energies, result));
+    TRY(measure_tails(context, solver, result));
     trim(result, goal);
     double energy = truncation_tail(result, 0), tail = truncation_tail(result, result->rank);
-    /* Rounding to coarse levels leaves a tail well above ZERO_TAIL, or none. Fine ones need not. */
-    bool coarse =
-        set->matrices->type == SVDIMG_ENTRIES_UINT8 || set->matrices->type == SVDIMG_ENTRIES_INT16;
-    if (tail < FAINT_TAIL * energy && !(tail == 0 && coarse))
+    if (tail <= FAINT_TAIL * energy && !(tail == 0 && goal.accepts_no_tail))
         result->rank = 0;
     if (!goal.rank && !meets(tail, energy, goal))
         result->rank = 0;
@@ -179,23 +179,29 @@ static bool rank_is_in_doubt(const lanczos *solver, rank_goal goal, const trunca
                  truncation_tail(result, 0), goal);
 }
 
-svdimg_status truncated_by_lanczos(svdimg_context *context, const matrix_set *set, rank_goal goal,
-                                   truncation *result)
+/* Leaves the result empty where the whole spectrum must be used instead. */
+static svdimg_status try_lanczos(svdimg_context *context, const matrix_set *set, rank_goal goal,
+                                 truncation *result)
 {
-    *result = (truncation){0};
-    USE_BLAS(context);
     if (!lanczos_suits(set->matrices, goal.rank))
         return SVDIMG_OK;
-    lanczos solver;
-    svdimg_status status = lanczos_start(context, set, &solver);
-    if (status == SVDIMG_OK)
-        status = run_lanczos(context, &solver, goal, TOLERANCE, result);
+    lanczos solver = lanczos_start(set);
+    svdimg_status status = run_lanczos(context, &solver, goal, TOLERANCE, result);
     if (status == SVDIMG_OK && rank_is_in_doubt(&solver, goal, result))
         status = run_lanczos(context, &solver, goal, CLOSE_TOLERANCE, result);
     lanczos_free(&solver);
     if (status != SVDIMG_OK || !result->rank)
         truncation_free(result);
     return status == SVDIMG_NO_CONVERGENCE ? SVDIMG_OK : status;
+}
+
+static size_t rank_for(const spectrum *spectra, size_t count, rank_goal goal)
+{
+    truncation all = {.count = count, .rank = goal.rank ? goal.rank : spectra->count};
+    for (size_t c = 0; c < count; c++)
+        all.tails[c] = spectra[c].tails;
+    trim(&all, goal);
+    return all.rank;
 }
 
 static svdimg_status admit_spectra(svdimg_context *context, const matrix_set *set,
@@ -206,38 +212,96 @@ static svdimg_status admit_spectra(svdimg_context *context, const matrix_set *se
                                       layers_bytes(shape->rows, shape->columns, set->count * rank));
 }
 
-static svdimg_status from_spectra(svdimg_context *context, const matrix_set *set,
-                                  const spectrum *spectra, rank_goal goal, truncation *result)
+/* Fills in either the result or, leaving its rank 0, the spectra. */
+static svdimg_status solve(svdimg_context *context, const matrix_set *set, rank_goal goal,
+                           truncation *result, spectrum *spectra)
 {
-    USE_BLAS(context);
-    truncation all = {.count = set->count, .rank = goal.rank ? goal.rank : spectra->count};
-    for (size_t c = 0; c < set->count; c++)
-        all.tails[c] = spectra[c].tails;
-    trim(&all, goal);
-    TRY(admit_spectra(context, set, spectra, all.rank));
-    TRY(create(context, set, all.rank, result));
+    TRY(try_lanczos(context, set, goal, result));
+    if (result->rank)
+        return SVDIMG_OK;
+    TRY(admit_spectra(context, set, NULL, goal.rank));
+    return spectra_compute(context, set->matrices, set->count, spectra);
+}
+
+static svdimg_status layers_from_spectra(svdimg_context *context, const matrix_set *set,
+                                         const spectrum *spectra, size_t rank, truncation *result)
+{
+    TRY(admit_spectra(context, set, spectra, rank));
+    TRY(create(context, set, rank, result));
     TRY(parallel_for(context, set->count, 0, take_eigenvectors,
                      &(vectors_job){set, spectra, result}));
-    TRY(pass_project(context, set, result->layers));
+    for (size_t c = 0; c < set->count; c++) {
+        TRY(layers_complete(context, &set->matrices[c], set->scales[c], &result->layers[c]));
+        memcpy(result->tails[c], spectra[c].tails, (rank + 1) * sizeof(double));
+    }
     measure_layers(set, result);
-    for (size_t c = 0; c < set->count; c++)
-        memcpy(result->tails[c], spectra[c].tails, (all.rank + 1) * sizeof(double));
     return SVDIMG_OK;
 }
 
 svdimg_status truncated_svd(svdimg_context *context, const matrix_set *set, rank_goal goal,
                             truncation *result)
 {
-    TRY(truncated_by_lanczos(context, set, goal, result));
-    if (result->rank)
-        return SVDIMG_OK;
-    TRY(admit_spectra(context, set, NULL, goal.rank));
-    spectrum spectra[SVDIMG_MAX_CHANNELS];
-    TRY(spectra_compute(context, set->matrices, set->count, spectra));
-    svdimg_status status = from_spectra(context, set, spectra, goal, result);
+    *result = (truncation){0};
+    USE_BLAS(context);
+    /* In a matrix of coarse levels, a tail that looks like none is none. */
+    svdimg_entry_type type = set->matrices->type;
+    goal.accepts_no_tail = type == SVDIMG_ENTRIES_UINT8 || type == SVDIMG_ENTRIES_INT16;
+    spectrum spectra[SVDIMG_MAX_CHANNELS] = {0};
+    svdimg_status status = solve(context, set, goal, result, spectra);
+    if (status == SVDIMG_OK && !result->rank)
+        status =
+            layers_from_spectra(context, set, spectra, rank_for(spectra, set->count, goal), result);
     for (size_t c = 0; c < set->count; c++)
         spectrum_free(&spectra[c]);
     if (status != SVDIMG_OK)
         truncation_free(result);
+    return status;
+}
+
+static svdimg_status factors_from_layers(svdimg_context *context, const truncation *found,
+                                         svdimg_factors *factors)
+{
+    const layer_stack *layers = found->layers;
+    TRY(factors_create(context, layers->lengths[LEFT], layers->lengths[RIGHT], found->rank,
+                       factors));
+    for (size_t k = 0; k < found->rank; k++) {
+        for (layer_side side = LEFT; side < SIDES; side++) {
+            const float *from = layer_vector(layers, side, k);
+            double *to = (side == LEFT ? factors->u : factors->v) + k * layers->lengths[side];
+            for (size_t i = 0; i < layers->lengths[side]; i++)
+                to[i] = from[i];
+        }
+        /* Rounding can swap two equal values. */
+        factors->sigma[k] = fmin(found->sigma[0][k], k ? factors->sigma[k - 1] : INFINITY);
+    }
+    factors->error = sqrt(found->tails[0][found->rank]);
+    factors_normalise(factors);
+    return SVDIMG_OK;
+}
+
+static svdimg_status factors_from_spectrum(svdimg_context *context, spectrum *whole, rank_goal goal,
+                                           svdimg_factors *factors)
+{
+    if (whole->tails[rank_for(whole, 1, goal)] < SQUARED_TAIL * whole->tails[0])
+        TRY(spectrum_refine(context, whole));
+    return spectra_factors(context, whole, 1, rank_for(whole, 1, goal), factors);
+}
+
+svdimg_status truncated_factors(svdimg_context *context, const matrix_set *set, rank_goal goal,
+                                svdimg_factors *factors)
+{
+    *factors = (svdimg_factors){0};
+    USE_BLAS(context);
+    truncation found = {0};
+    spectrum whole = {0};
+    svdimg_status status = solve(context, set, goal, &found, &whole);
+    if (status == SVDIMG_OK)
+        status = found.rank ? factors_from_layers(context, &found, factors)
+                            : factors_from_spectrum(context, &whole, goal, factors);
+    truncation_free(&found);
+    spectrum_free(&whole);
+    for (size_t k = 0; k < factors->rank; k++)
+        factors->sigma[k] /= set->scales[0];
+    factors->error /= set->scales[0];
     return status;
 }

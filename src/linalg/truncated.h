@@ -1,8 +1,9 @@
 /* The truncated SVD of a set of matrices, by the cheaper route: Lanczos for low ranks, and the
- * whole spectrum for high ranks and for what Lanczos can't vouch for. */
+ * whole spectrum for high ranks and for errors too small for Lanczos to judge. */
 #ifndef SVDIMG_LINALG_TRUNCATED_H
 #define SVDIMG_LINALG_TRUNCATED_H
 
+#include "kernels/layers.h"
 #include "linalg/lanczos.h"
 
 typedef struct {
@@ -19,9 +20,10 @@ typedef struct {
 svdimg_status truncated_svd(svdimg_context *context, const matrix_set *set, rank_goal goal,
                             truncation *result);
 
-/* The same by Lanczos alone. The rank is 0 where the whole spectrum must be used instead. */
-svdimg_status truncated_by_lanczos(svdimg_context *context, const matrix_set *set, rank_goal goal,
-                                   truncation *result);
+/* For a set of one, in the entries' own units and in double precision. The error is true however
+ * small it is. On failure the factors are left empty. */
+svdimg_status truncated_factors(svdimg_context *context, const matrix_set *set, rank_goal goal,
+                                svdimg_factors *factors);
 
 /* Summed over the set. */
 double truncation_tail(const truncation *result, size_t rank);

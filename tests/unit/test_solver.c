@@ -335,7 +335,7 @@ static void a_cluster_wider_than_a_block_is_resolved(void **state)
     }
 }
 
-static void flat_pictures_stay_on_the_fast_route(void **state)
+static void flat_pictures_leave_no_tail(void **state)
 {
     (void)state;
     static uint8_t pixels[ROWS][COLUMNS];
@@ -344,7 +344,7 @@ static void flat_pictures_stay_on_the_fast_route(void **state)
         matrix_set set = matrix_set_of(
             &(matrix_view[]){matrix_of(pixels, SVDIMG_ENTRIES_UINT8, ROWS, COLUMNS)}[0], 1);
         truncation found;
-        assert_ok(truncated_by_lanczos(context, &set, (rank_goal){.rank = 5}, &found));
+        assert_ok(truncated_svd(context, &set, (rank_goal){.rank = 5}, &found));
         assert_int_equal(found.rank, 5);
         assert_near(found.sigma[0][0], level * sqrt(ROWS * COLUMNS), 1e-5 * level * ROWS);
         assert_true(found.tails[0][1] == 0);
@@ -384,7 +384,7 @@ int main(void)
         cmocka_unit_test(pictures_give_the_reference_tails),
         cmocka_unit_test(faint_tails_are_reported_truly),
         cmocka_unit_test(a_cluster_wider_than_a_block_is_resolved),
-        cmocka_unit_test(flat_pictures_stay_on_the_fast_route),
+        cmocka_unit_test(flat_pictures_leave_no_tail),
         cmocka_unit_test(failed_allocations_are_survived),
     };
     return RUN_TESTS(tests);

@@ -134,6 +134,7 @@ typedef enum {
     SVDIMG_OPTION_SIZE,
     SVDIMG_OPTION_HEADER,  /* 1 if a table's first row names its columns, 0 if it is data */
     SVDIMG_OPTION_DECIMAL, /* a table's decimal mark: '.' or ',' */
+    SVDIMG_OPTION_FIT,     /* the most pixels on a picture's longer side */
     SVDIMG_OPTION_COUNT,   /* grows from release to release */
 } svdimg_option;
 
@@ -236,6 +237,14 @@ SVDIMG_API void svdimg_pixels_free(svdimg_pixels *pixels);
 
 /* 0.299 R + 0.587 G + 0.114 B, in place. An RGB profile goes, as it no longer fits the pixels. */
 SVDIMG_API void svdimg_image_to_gray(svdimg_image *image);
+
+/* Scales a size down, in proportion, to at most `pixels` on its longer side. 0 sets no bound. */
+SVDIMG_API void svdimg_fit_size(size_t pixels, size_t *width, size_t *height);
+
+/* A copy of that size, in which each pixel is the mean of the area that it covers, weighted by
+ * alpha. It has the metadata that svdimg_metadata_strip() leaves, with the density scaled. */
+SVDIMG_CHECKED svdimg_status svdimg_image_fit(svdimg_context *context, const svdimg_image *image,
+                                              size_t pixels, svdimg_image *fitted);
 
 /* Appends a copy of the bytes. */
 SVDIMG_CHECKED svdimg_status svdimg_metadata_add(svdimg_context *context, svdimg_metadata *metadata,
@@ -401,7 +410,8 @@ SVDIMG_CHECKED svdimg_status svdimg_inspect(svdimg_context *context, const void 
 SVDIMG_CHECKED svdimg_status svdimg_decompress(svdimg_context *context, const void *data,
                                                size_t size, size_t rank, svdimg_image *image);
 
-/* The same, with the rank as SVDIMG_OPTION_RANK. */
+/* The same, with the rank as SVDIMG_OPTION_RANK. With SVDIMG_OPTION_FIT the picture is much as
+ * svdimg_image_fit() would make it, in a fraction of the time where the file allows. */
 SVDIMG_CHECKED svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data,
                                                     size_t size, const svdimg_options *options,
                                                     svdimg_image *image);

@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/parallel.h"
 #include "image/rows.h"
+#include "image/shrink.h"
 
 #include <math.h>
 
@@ -19,24 +20,13 @@ drawn_size size_within(const svdimg_analysis *analysis, size_t most_side, size_t
                         max_size(1, (size_t)(height * scale + 1e-6))};
 }
 
-/* The share of a pixel that an entry covers, where `size` entries are drawn as `pixels`. It is
- * above 0 from the entry at pixel * size / pixels on, and then 0. */
-static double coverage(size_t entry, size_t size, size_t pixel, size_t pixels)
-{
-    size_t from = max_size(entry * pixels, pixel * size);
-    size_t to = min_size((entry + 1) * pixels, (pixel + 1) * size);
-    return to > from ? (double)(to - from) / (double)size : 0;
-}
-
+/* The scratch holds `size` doubles, and may be the vector. */
 static void shrink_vector(const double *vector, size_t size, double gain, float *shrunk,
-                          size_t pixels)
+                          size_t pixels, double *scratch)
 {
-    for (size_t pixel = 0; pixel < pixels; pixel++) {
-        double mean = 0, share;
-        for (size_t i = pixel * size / pixels; (share = coverage(i, size, pixel, pixels)) > 0; i++)
-            mean += share * vector[i];
-        shrunk[pixel] = (float)(gain * mean);
-    }
+    shrink_line(memmove(scratch, vector, size * sizeof *vector), size, pixels);
+    for (size_t pixel = 0; pixel < pixels; pixel++)
+        shrunk[pixel] = (float)(gain * scratch[pixel]);
 }
 
 svdimg_status shrink_layers(svdimg_context *context, const svdimg_analysis *analysis,
@@ -46,8 +36,13 @@ svdimg_status shrink_layers(svdimg_context *context, const svdimg_analysis *anal
     size_t count = end - first, each = count * (size.height + size.width);
     *layers = (drawn_layers){.floats = (size_t)analysis->channels * each};
     layers->left[0] = allocate(layers->floats, sizeof(float));
-    if (!layers->left[0])
+    double *scratch = allocate(max_size(analysis->rows, analysis->columns), sizeof *scratch);
+    if (!layers->left[0] || !scratch) {
+        release(layers->left[0]);
+        release(scratch);
+        *layers = (drawn_layers){0};
         return FAIL_MEMORY(context);
+    }
     for (int c = 0; c < analysis->channels; c++) {
         const svdimg_factors *channel = &factors[c];
         layers->left[c] = layers->left[0] + (size_t)c * each;
@@ -55,11 +50,12 @@ svdimg_status shrink_layers(svdimg_context *context, const svdimg_analysis *anal
         for (size_t k = first; k < end; k++) {
             shrink_vector(channel->u + k * channel->rows, channel->rows,
                           channel->sigma[k] / analysis->range,
-                          layers->left[c] + (k - first) * size.height, size.height);
+                          layers->left[c] + (k - first) * size.height, size.height, scratch);
             shrink_vector(channel->v + k * channel->columns, channel->columns, 1,
-                          layers->right[c] + (k - first) * size.width, size.width);
+                          layers->right[c] + (k - first) * size.width, size.width, scratch);
         }
     }
+    release(scratch);
     return SVDIMG_OK;
 }
 
@@ -82,13 +78,13 @@ static svdimg_status shrink_source_row(void *argument, size_t index, void *scrat
 
     size_t y = index % job->size.height, columns = matrix.columns;
     double *row = scratch, *sums = memset(row + columns, 0, columns * sizeof *sums), share;
-    for (size_t i = y * matrix.rows / job->size.height;
+    for (size_t i = first_covered(matrix.rows, y, job->size.height);
          (share = coverage(i, matrix.rows, y, job->size.height)) > 0; i++) {
         SIMD_CALL(read_doubles)(&matrix, (matrix_block){i, 0, 1, columns}, 1, row, columns);
         for (size_t x = 0; x < columns; x++)
             sums[x] += share * (row[x] - analysis->black);
     }
-    shrink_vector(sums, columns, 255 / (matrix.unit * analysis->range), scratch, width);
+    shrink_vector(sums, columns, 255 / (matrix.unit * analysis->range), scratch, width, sums);
     SIMD_CALL(floats_to_samples)(scratch, width, 8, 0, job->planes + index * width);
     return SVDIMG_OK;
 }

@@ -16,6 +16,7 @@ OPTION(QUALITY, "quality", "0 to 100, with no search (default 75)", TAKES("Q", q
 OPTION(LAYOUT, "layout", "whole or patch", TAKES("NAME", layout), PASSED(LAYOUT))
 OPTION(FORMAT, "format", "png, jpg or pnm (default: by OUT's ending, or png)",
        TAKES("NAME", format))
+OPTION(FIT, "fit", "shrink to at most this on the longer side", TAKES("PIXELS", count), PASSED(FIT))
 OPTION(GRAY, "gray", "turn the picture grey first", SWITCH)
 OPTION(STRIP, "strip", "drop EXIF, XMP, IPTC and text; keep the profile", SWITCH)
 OPTION(NOISE, "noise", "the noise's standard deviation, in 8-bit levels", TAKES("LEVELS", levels))

@@ -4,6 +4,7 @@
 #include "container/exact_planes.h"
 #include "container/stored_metadata.h"
 #include "image/image.h"
+#include "image/shrink.h"
 #include "patch/decoder.h"
 #include "patch/syntax.h"
 #include "whole/decoder.h"
@@ -32,25 +33,38 @@ svdimg_status svdimg_inspect(svdimg_context *context, const void *data, size_t s
     return status;
 }
 
-static svdimg_status create_picture(svdimg_context *context, const container *contents,
+/* What to decode. Zero in a field means all. */
+typedef struct {
+    size_t rank, fit;
+} request;
+
+static svdimg_status create_picture(svdimg_context *context, const container *contents, size_t fit,
                                     svdimg_image *image)
 {
-    const svdimg_image *shape = &contents->header.shape;
-    return svdimg_image_create(context, shape->width, shape->height, shape->channels, shape->depth,
+    svdimg_image shape = contents->header.shape;
+    svdimg_fit_size(fit, &shape.width, &shape.height);
+    return svdimg_image_create(context, shape.width, shape.height, shape.channels, shape.depth,
                                contents->parts[PART_ALPHA].left > 0, image);
 }
 
-static svdimg_status decode_whole(svdimg_context *context, container *contents, size_t rank,
+/* Alpha and a residual act on single pixels, so they call for the full size first. */
+static bool shrinks_as_factors(const container *contents)
+{
+    return !contents->parts[PART_ALPHA].left && !contents->parts[PART_RESIDUAL].left;
+}
+
+static svdimg_status decode_whole(svdimg_context *context, container *contents, request asked,
                                   svdimg_image *image, plane_visitor visitor)
 {
     whole_factors factors;
     layer_stack planes[MAX_PLANES] = {0};
-    svdimg_status status = read_first_layers(context, contents, rank, &factors);
+    svdimg_status status = read_first_layers(context, contents, asked.rank, &factors);
     if (status == SVDIMG_OK)
-        status = create_picture(context, contents, image);
+        status =
+            create_picture(context, contents, shrinks_as_factors(contents) ? asked.fit : 0, image);
     progress_until(context, PLANES_RENDERED);
     if (status == SVDIMG_OK)
-        status = whole_render(context, &factors, planes, visitor);
+        status = whole_render_at(context, &factors, image->width, image->height, planes, visitor);
     for (size_t p = 0; p < MAX_PLANES; p++)
         layers_free(&planes[p]);
     whole_factors_free(&factors);
@@ -60,7 +74,7 @@ static svdimg_status decode_whole(svdimg_context *context, container *contents, 
 static svdimg_status decode_patches(svdimg_context *context, const container *contents,
                                     svdimg_image *image, plane_visitor visitor)
 {
-    TRY(create_picture(context, contents, image));
+    TRY(create_picture(context, contents, 0, image));
     patch_factors *factors;
     svdimg_status status =
         patch_factors_read(context, contents->parts[PART_FACTORS], plane_shape_of(image),
@@ -72,16 +86,30 @@ static svdimg_status decode_patches(svdimg_context *context, const container *co
     return status;
 }
 
-static svdimg_status decode(svdimg_context *context, container *contents, size_t rank,
+/* Brings a picture that was decoded at any size to the size that fits. */
+static svdimg_status finish_fit(svdimg_context *context, const svdimg_image *stored, size_t fit,
+                                svdimg_image *image)
+{
+    if (max_size(image->width, image->height) <= fit) {
+        shrink_metadata(image, stored->width, stored->height);
+        return SVDIMG_OK;
+    }
+    svdimg_image full = *image;
+    svdimg_status status = svdimg_image_fit(context, &full, fit, image);
+    svdimg_image_free(&full);
+    return status;
+}
+
+static svdimg_status decode(svdimg_context *context, container *contents, request asked,
                             svdimg_image *image)
 {
     picture_planes picture = {image, contents->header.colour};
     plane_visitor into_picture = {SIMD_CALL(write_picture_row), &picture};
     progress_until(context, FACTORS_READ);
-    if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !rank)
+    if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !asked.rank)
         TRY(decode_patches(context, contents, image, into_picture));
     else
-        TRY(decode_whole(context, contents, rank, image, into_picture));
+        TRY(decode_whole(context, contents, asked, image, into_picture));
     progress_until(context, 1);
     if (contents->parts[PART_RESIDUAL].left)
         TRY(residual_read(context, contents->parts[PART_RESIDUAL], image));
@@ -89,7 +117,8 @@ static svdimg_status decode(svdimg_context *context, container *contents, size_t
         TRY(image_to_colour(context, image));
     if (contents->parts[PART_ALPHA].left)
         TRY(alpha_read(context, contents->parts[PART_ALPHA], image));
-    return metadata_read(context, contents->parts[PART_METADATA], &image->metadata);
+    TRY(metadata_read(context, contents->parts[PART_METADATA], &image->metadata));
+    return asked.fit ? finish_fit(context, &contents->header.shape, asked.fit, image) : SVDIMG_OK;
 }
 
 svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data, size_t size,
@@ -100,9 +129,14 @@ svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data, 
     double rank = option_value(options, SVDIMG_OPTION_RANK, 0);
     if (!(rank >= 0 && rank == floor(rank)))
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "a rank is a whole number, or 0 for all layers");
+    double fit = option_value(options, SVDIMG_OPTION_FIT, 0);
+    if (!(fit >= 0 && fit == floor(fit)))
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "the size to fit is a whole number of pixels, or 0 for the full size");
+    request asked = {(size_t)fmin(rank, SVDIMG_MAX_SIDE), (size_t)fmin(fit, SVDIMG_MAX_SIDE)};
     container contents;
     TRY(container_read(context, data, size, &contents));
-    svdimg_status status = decode(context, &contents, (size_t)fmin(rank, SVDIMG_MAX_SIDE), image);
+    svdimg_status status = decode(context, &contents, asked, image);
     if (status != SVDIMG_OK)
         svdimg_image_free(image);
     return status;

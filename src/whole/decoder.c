@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
+#include "image/shrink.h"
 #include "kernels/geometric.h"
 #include "kernels/wavelet.h"
 
@@ -13,37 +14,55 @@ typedef struct {
     layer_stack *planes;
 } dequantise_job;
 
+/* The scratch holds the stored length in floats and then in doubles. */
 static svdimg_status dequantise_side(void *argument, size_t index, void *scratch)
 {
     const dequantise_job *job = argument;
     const quantised_layers *stored = &job->factors->planes[index / SIDES];
+    const layer_stack *plane = &job->planes[index / SIDES];
     layer_side side = (layer_side)(index % SIDES);
-    size_t length = stored->lengths[side];
+    size_t length = stored->lengths[side], wanted = plane->lengths[side];
+    double *line = (double *)((float *)scratch + round_up(length, SIMD_MAX_LANES));
     for (size_t k = 0; k < stored->rank; k++) {
         const int32_t *values = quantised_vector(stored, side, k);
-        float *vector = layer_vector(&job->planes[index / SIDES], side, k);
+        float *vector = layer_vector(plane, side, k), *full = wanted < length ? scratch : vector;
         float gain = side == LEFT ? geometric_value(stored->gains[k], GAIN_BITS) : 1;
         for (size_t i = 0; i < length; i++)
-            vector[i] = (float)values[i] * gain;
-        SIMD_CALL(wavelet_inverse)(vector, length, scratch);
+            full[i] = (float)values[i] * gain;
+        SIMD_CALL(wavelet_inverse)(full, length, (float *)line);
+        if (wanted == length)
+            continue;
+        for (size_t i = 0; i < length; i++)
+            line[i] = full[i];
+        shrink_line(line, length, wanted);
+        for (size_t i = 0; i < wanted; i++)
+            vector[i] = (float)line[i];
     }
     return SVDIMG_OK;
+}
+
+/* Shrinking by area is P A Q^T for two fixed matrices, so it is enough to shrink each vector. */
+static svdimg_status dequantise_to(svdimg_context *context, const whole_factors *factors,
+                                   size_t width, size_t height, layer_stack *planes)
+{
+    for (size_t p = 0; p < factors->count; p++) {
+        size_t rank = factors->planes[p].rank;
+        if (planes[p].vectors[LEFT] && planes[p].rank == rank)
+            continue;
+        layers_free(&planes[p]);
+        TRY(layers_create(context, height, width, rank, &planes[p]));
+    }
+    const size_t *lengths = factors->planes->lengths;
+    size_t longest = round_up(max_size(lengths[LEFT], lengths[RIGHT]), SIMD_MAX_LANES);
+    return parallel_for(context, factors->count * SIDES, longest * (sizeof(float) + sizeof(double)),
+                        dequantise_side, &(dequantise_job){factors, planes});
 }
 
 svdimg_status whole_dequantise(svdimg_context *context, const whole_factors *factors,
                                layer_stack *planes)
 {
     const size_t *lengths = factors->planes->lengths;
-    for (size_t p = 0; p < factors->count; p++) {
-        size_t rank = factors->planes[p].rank;
-        if (planes[p].vectors[LEFT] && planes[p].rank == rank)
-            continue;
-        layers_free(&planes[p]);
-        TRY(layers_create(context, lengths[LEFT], lengths[RIGHT], rank, &planes[p]));
-    }
-    return parallel_for(context, factors->count * SIDES,
-                        max_size(lengths[LEFT], lengths[RIGHT]) * sizeof(float), dequantise_side,
-                        &(dequantise_job){factors, planes});
+    return dequantise_to(context, factors, lengths[RIGHT], lengths[LEFT], planes);
 }
 
 typedef struct {
@@ -70,14 +89,21 @@ static svdimg_status render_strip(void *argument, size_t index, void *scratch)
     return SVDIMG_OK;
 }
 
-svdimg_status whole_render(svdimg_context *context, const whole_factors *factors,
-                           layer_stack *planes, plane_visitor visitor)
+svdimg_status whole_render_at(svdimg_context *context, const whole_factors *factors, size_t width,
+                              size_t height, layer_stack *planes, plane_visitor visitor)
 {
-    TRY(whole_dequantise(context, factors, planes));
+    TRY(dequantise_to(context, factors, width, height, planes));
     render_job job = {planes, visitor, factors->count,
                       planes->rank > HIGH_RANK ? HIGH_STRIP : LOW_STRIP,
                       padded_stride(planes->lengths[RIGHT])};
     return parallel_for(context, divide_up(planes->lengths[LEFT], job.strip_rows),
                         job.count * job.strip_rows * job.stride * sizeof(float), render_strip,
                         &job);
+}
+
+svdimg_status whole_render(svdimg_context *context, const whole_factors *factors,
+                           layer_stack *planes, plane_visitor visitor)
+{
+    const size_t *lengths = factors->planes->lengths;
+    return whole_render_at(context, factors, lengths[RIGHT], lengths[LEFT], planes, visitor);
 }

@@ -13,4 +13,8 @@ svdimg_status whole_dequantise(svdimg_context *context, const whole_factors *fac
 svdimg_status whole_render(svdimg_context *context, const whole_factors *factors,
                            layer_stack *planes, plane_visitor visitor);
 
+/* The same, shrunken by area to that size. */
+svdimg_status whole_render_at(svdimg_context *context, const whole_factors *factors, size_t width,
+                              size_t height, layer_stack *planes, plane_visitor visitor);
+
 #endif

@@ -4,6 +4,15 @@
 #include "cli/print/message.h"
 #include "cli/values.h"
 
+static void report_fit(reporter *out, const svdimg_info *info, size_t fit)
+{
+    size_t width = info->width, height = info->height;
+    svdimg_fit_size(fit, &width, &height);
+    json_integer(out, "output_width", width);
+    json_integer(out, "output_height", height);
+    fprintf(out->text, "at %zu x %zu; ", width, height);
+}
+
 static void report(const file_job *job, const svdimg_info *info)
 {
     const picture_output *output = job->choices;
@@ -20,6 +29,8 @@ static void report(const file_job *job, const svdimg_info *info)
     else
         describe_layout(ONLY_TEXT(&out), info);
     fputs("; ", out.text);
+    if (job->options->given[OPTION_FIT])
+        report_fit(&out, info, (size_t)job->options->value[OPTION_FIT]);
     picture_output_end_report(job, &out);
 }
 
@@ -56,11 +67,14 @@ const cli_command decompress_command = {
     .operands = "FILE...",
     .least = 1,
     .description = "Decodes .svdz files: photo.svdz becomes photo.decoded.png. PNG keeps the\n"
-                   "depth, the transparency and the metadata.\n",
+                   "depth, the transparency and the metadata. --fit makes a preview, with\n"
+                   "no EXIF, XMP, IPTC or text.\n",
     .examples = "  svdimg decompress photo.svdz\n"
-                "  svdimg decompress photo.svdz --rank 10 -o preview.jpg\n",
+                "  svdimg decompress photo.svdz --fit 256 -o preview.jpg\n"
+                "  svdimg decompress photo.svdz --rank 10 -o coarse.png\n",
     .options = (const option_use[]){{OPTION_OUTPUT, NULL},
                                     {OPTION_RANK, "use the first K layers of a whole-layout file"},
+                                    {OPTION_FIT, NULL},
                                     {OPTION_FORMAT, NULL},
                                     {OPTION_QUALITY, JPEG_QUALITY_HELP},
                                     {OPTION_STRIP, NULL},

@@ -320,8 +320,15 @@ typedef struct {
     double error;  /* the Frobenius norm of what the layers leave out */
 } svdimg_factors;
 
-/* The truncated SVD of a row-major matrix of finite numbers, for a rank from 1 to min(rows,
- * columns). Its error is within 1 part in 10^4 of the least that any matrix of that rank has. */
+/* The truncated SVD of an array of two axes, which is read where it lies. Its entries are finite,
+ * and taken unscaled. The error is within 1 part in 10^4 of the least that any matrix of that rank
+ * has. Heeds exactly one of SVDIMG_OPTION_RANK, from 1 to min(rows, columns), and
+ * SVDIMG_OPTION_ERROR, for the smallest rank whose relative error is strictly under that share. */
+SVDIMG_CHECKED svdimg_status svdimg_svd_with(svdimg_context *context, const svdimg_array *matrix,
+                                             const svdimg_options *options,
+                                             svdimg_factors *factors);
+
+/* The plain form, for a row-major matrix and a rank. */
 SVDIMG_CHECKED svdimg_status svdimg_svd(svdimg_context *context, const double *matrix, size_t rows,
                                         size_t columns, size_t rank, svdimg_factors *factors);
 SVDIMG_API void svdimg_factors_free(svdimg_factors *factors);
@@ -466,6 +473,11 @@ SVDIMG_CHECKED svdimg_status svdimg_analyze_image(svdimg_context *context,
 SVDIMG_CHECKED svdimg_status svdimg_analyze_matrix(svdimg_context *context, const double *matrix,
                                                    size_t rows, size_t columns,
                                                    svdimg_analysis **analysis);
+
+/* The same for an array of two axes. Unless it holds doubles, its values are right to 10^-6. */
+SVDIMG_CHECKED svdimg_status svdimg_analyze_array(svdimg_context *context,
+                                                  const svdimg_array *matrix,
+                                                  svdimg_analysis **analysis);
 SVDIMG_API void svdimg_analysis_free(svdimg_analysis *analysis);
 
 /* The values belong to the analysis. */

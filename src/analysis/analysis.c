@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "image/errors.h"
 #include "image/image.h"
+#include "linalg/array.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,9 +25,9 @@ static svdimg_status decompose(svdimg_context *context, svdimg_analysis draft,
     made->columns = matrices->columns;
     made->count = min_size(made->rows, made->columns);
     svdimg_status status =
-        analysis_is_picture(made)
-            ? spectra_compute(context, matrices, (size_t)made->channels, made->spectra)
-            : spectrum_exactly(context, matrices, made->spectra);
+        matrices->type == SVDIMG_ENTRIES_DOUBLE
+            ? spectrum_exactly(context, matrices, made->spectra)
+            : spectra_compute(context, matrices, (size_t)made->channels, made->spectra);
     if (status == SVDIMG_OK)
         *analysis = made;
     else
@@ -47,21 +48,17 @@ svdimg_status svdimg_analyze_image(svdimg_context *context, const svdimg_image *
     return decompose(context, draft, matrices, analysis);
 }
 
-svdimg_status svdimg_analyze_matrix(svdimg_context *context, const double *matrix, size_t rows,
-                                    size_t columns, svdimg_analysis **analysis)
+svdimg_status svdimg_analyze_array(svdimg_context *context, const svdimg_array *matrix,
+                                   svdimg_analysis **analysis)
 {
     CALL(context);
     *analysis = NULL;
-    if (!matrix || rows == 0 || columns == 0)
-        return FAIL(context, SVDIMG_BAD_ARGUMENT, "the matrix has no entries");
-    double low = matrix[0], high = matrix[0];
-    for (size_t i = 0; i < rows * columns; i++) {
-        if (!isfinite(matrix[i]))
-            return FAIL(context, SVDIMG_BAD_ARGUMENT, "row %zu, column %zu is not a finite number",
-                        i / columns + 1, i % columns + 1);
-        low = matrix[i] < low ? matrix[i] : low;
-        high = matrix[i] > high ? matrix[i] : high;
-    }
+    matrix_view view;
+    TRY(matrix_of_array(context, matrix, &view));
+    entry_range range = matrix_range(&view);
+    if (!isfinite(range.low))
+        return matrix_refuse_infinite(context, &view);
+    double low = range.low, high = range.high;
     double peak = fmax(-low, high);
     if (peak > LARGEST_ENTRY || (peak > 0 && peak < SMALLEST_PEAK))
         return FAIL(context, SVDIMG_OVER_LIMIT,
@@ -71,9 +68,15 @@ svdimg_status svdimg_analyze_matrix(svdimg_context *context, const double *matri
         high = peak > 0 ? fmax(high, 0) : 1;
         low = fmin(low, 0);
     }
-    matrix_view view = matrix_of(matrix, SVDIMG_ENTRIES_DOUBLE, rows, columns);
     svdimg_analysis draft = {.channels = 1, .black = low, .range = high - low};
     return decompose(context, draft, &view, analysis);
+}
+
+svdimg_status svdimg_analyze_matrix(svdimg_context *context, const double *matrix, size_t rows,
+                                    size_t columns, svdimg_analysis **analysis)
+{
+    svdimg_array array = array_of_doubles(matrix, rows, columns);
+    return svdimg_analyze_array(context, &array, analysis);
 }
 
 void svdimg_analysis_free(svdimg_analysis *analysis)

@@ -86,6 +86,16 @@ static inline matrix_block tall_strip(const matrix_view *matrix, size_t first, s
                            : (matrix_block){first, skip, count, matrix->columns - skip};
 }
 
+typedef struct {
+    double low, high;
+} entry_range;
+
+/* Both are NaN if an entry is not finite. */
+entry_range matrix_range(const matrix_view *matrix);
+
+/* False if a value is not finite. */
+SIMD_DECLARE(bool, widen_range, (const double *values, size_t count, entry_range *range));
+
 /* A factor that brings the entries near 1, so that their squares can't overflow or vanish. It is a
  * power of two, so it rounds nothing, and it is 1 for integers. It is 0 if an entry is not
  * finite. */

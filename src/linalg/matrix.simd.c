@@ -92,3 +92,16 @@ void SIMD_NAME(add_to_doubles)(const float *values, size_t count, double *sums)
     for (size_t i = 0; i < count; i++)
         sums[i] += values[i];
 }
+
+bool SIMD_NAME(widen_range)(const double *values, size_t count, entry_range *range)
+{
+    double low = range->low, high = range->high, zero = 0;
+#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : zero)
+    for (size_t i = 0; i < count; i++) {
+        low = values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+        zero += values[i] * 0;
+    }
+    *range = (entry_range){low, high};
+    return zero == 0;
+}

@@ -37,10 +37,11 @@ static void assert_orthonormal(const double *vectors, size_t count, size_t lengt
 }
 
 /* Eckart-Young: |A - A_k| is at least the norm of the singular values after the k-th. */
-static void assert_optimal(const double *matrix, size_t rows, size_t columns, size_t rank)
+static void assert_factors_optimal(const double *matrix, size_t rows, size_t columns, size_t rank,
+                                   svdimg_factors *found)
 {
-    svdimg_factors factors;
-    assert_ok(svdimg_svd(context, matrix, rows, columns, rank, &factors));
+    svdimg_factors factors = *found;
+    assert_int_equal(factors.rank, rank);
     double *sigma = reference_sigma(matrix, rows, columns);
     double *rest =
         memcpy(malloc(rows * columns * sizeof *rest), matrix, rows * columns * sizeof *rest);
@@ -55,7 +56,14 @@ static void assert_optimal(const double *matrix, size_t rows, size_t columns, si
     assert_orthonormal(factors.v, rank, columns, 1e-3);
     free(rest);
     free(sigma);
-    svdimg_factors_free(&factors);
+    svdimg_factors_free(found);
+}
+
+static void assert_optimal(const double *matrix, size_t rows, size_t columns, size_t rank)
+{
+    svdimg_factors factors;
+    assert_ok(svdimg_svd(context, matrix, rows, columns, rank, &factors));
+    assert_factors_optimal(matrix, rows, columns, rank, &factors);
 }
 
 static double *random_matrix(size_t rows, size_t columns, uint64_t seed)
@@ -239,6 +247,84 @@ static void bad_matrices_are_refused(void **state)
                    "no rank 2");
 }
 
+static svdimg_status svd_for(const svdimg_array *array, svdimg_option option, double value,
+                             svdimg_factors *factors)
+{
+    svdimg_options *options = svdimg_options_create();
+    svdimg_options_set(options, option, value);
+    svdimg_status status = svdimg_svd_with(context, array, options, factors);
+    svdimg_options_free(options);
+    return status;
+}
+
+/* The array's factors for a rank and for an error, and its spectrum, are those of its doubles. */
+static void assert_read_in_place(svdimg_array array)
+{
+    size_t rows = array.shape[0], columns = array.shape[1], side = min_size(rows, columns);
+    matrix_view view = {array.data,       array.type,       rows,     columns,
+                        array.strides[0], array.strides[1], .unit = 1};
+    double *matrix = malloc(rows * columns * sizeof *matrix);
+    SIMD_CALL(read_doubles)(&view, (matrix_block){0, 0, rows, columns}, 1, matrix, columns);
+    double *sigma = reference_sigma(matrix, rows, columns);
+    svdimg_factors factors;
+    assert_ok(svd_for(&array, SVDIMG_OPTION_RANK, 9, &factors));
+    assert_factors_optimal(matrix, rows, columns, 9, &factors);
+    double share = optimal_error(sigma, side, 11) / optimal_error(sigma, side, 0);
+    assert_ok(svd_for(&array, SVDIMG_OPTION_ERROR, 0.9999 * share, &factors));
+    assert_factors_optimal(matrix, rows, columns, 12, &factors);
+    svdimg_analysis *analysis;
+    assert_ok(svdimg_analyze_array(context, &array, &analysis));
+    for (size_t k = 0; k < side; k++)
+        assert_near(svdimg_analysis_spectrum(analysis).sigma[0][k], sigma[k], 1e-6 * sigma[0]);
+    svdimg_analysis_free(analysis);
+    free(sigma);
+    free(matrix);
+}
+
+static void arrays_of_every_type_and_stride_are_read_in_place(void **state)
+{
+    (void)state;
+    svdimg_image image = make_scene(COLUMNS, ROWS, 1, 8, false, 3);
+    char *data = malloc(sizeof(double[ROWS][COLUMNS]));
+    for (svdimg_entry_type type = 0; type <= SVDIMG_ENTRIES_DOUBLE; type++) {
+        for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++) {
+            int level = sample_at(image.planes[0], 8, i);
+            if (type == SVDIMG_ENTRIES_DOUBLE)
+                ((double *)data)[i] = level * 1e-9;
+            else if (type == SVDIMG_ENTRIES_FLOAT)
+                ((float *)data)[i] = level * -1e30f;
+            else if (entry_bytes(type) == 2)
+                ((uint16_t *)data)[i] = level * 257;
+            else
+                data[i] = (char)level;
+        }
+        ptrdiff_t size = entry_bytes(type), row = COLUMNS * size;
+        assert_read_in_place((svdimg_array){data, type, 2, {ROWS, COLUMNS}, {row, size}});
+        assert_read_in_place((svdimg_array){data, type, 2, {COLUMNS, ROWS}, {size, row}});
+        assert_read_in_place((svdimg_array){
+            data + (ROWS - 1) * row, type, 2, {ROWS, COLUMNS / 2}, {-row, 2 * size}});
+    }
+    free(data);
+    svdimg_image_free(&image);
+}
+
+static void bad_requests_are_refused(void **state)
+{
+    (void)state;
+    svdimg_factors factors;
+    svdimg_array array = {(float[]){1, INFINITY, 3, 4}, SVDIMG_ENTRIES_FLOAT, 2, {2, 2}, {4, 8}};
+    assert_refused(svd_for(&array, SVDIMG_OPTION_RANK, 1, &factors), SVDIMG_BAD_ARGUMENT,
+                   "row 2, column 1");
+    assert_refused(svd_for(&array, SVDIMG_OPTION_RANK, 1.5, &factors), SVDIMG_BAD_ARGUMENT,
+                   "no rank 1.5");
+    assert_refused(svd_for(&array, SVDIMG_OPTION_ERROR, 1, &factors), SVDIMG_BAD_ARGUMENT,
+                   "between 0 and 1");
+    assert_refused(svdimg_svd_with(context, &array, NULL, &factors), SVDIMG_BAD_ARGUMENT,
+                   "a rank or an error");
+    array.axes = 3;
+    assert_refused(svd_for(&array, SVDIMG_OPTION_RANK, 1, &factors), SVDIMG_BAD_ARGUMENT, "2 axes");
+}
+
 /* Both routes give LAPACK's tails for a picture, and the smallest rank under a limit. */
 static void pictures_give_the_reference_tails(void **state)
 {
@@ -379,6 +465,8 @@ int main(void)
         cmocka_unit_test(small_values_of_plain_matrices_survive),
         cmocka_unit_test(columns_beside_a_timestamp_keep_their_digits),
         cmocka_unit_test(bad_matrices_are_refused),
+        cmocka_unit_test(bad_requests_are_refused),
+        cmocka_unit_test(arrays_of_every_type_and_stride_are_read_in_place),
         cmocka_unit_test(hard_spectra_reach_the_optimum),
         cmocka_unit_test(noise_of_any_shape_and_scale_reaches_the_optimum),
         cmocka_unit_test(pictures_give_the_reference_tails),

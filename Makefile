@@ -28,7 +28,7 @@ MAKEFLAGS += --no-print-directory
 DEPS = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' PYTHON='$(PYTHON)' .ci/deps.sh
 
 .PHONY: deps
-deps: ## install the missing packages; FOR="bench blas browser lint clang arm64 musl install" adds extras
+deps: ## install the missing packages; FOR="web bench blas browser lint clang arm64 musl install" adds extras
 	@$(DEPS) install build static test $(FOR)
 
 # As a prerequisite, need-GROUP stops make with the names of that group's missing packages.
@@ -81,12 +81,13 @@ SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512vl -mavx512
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %.simd.c,$(1))) \
 	$(foreach level,$(SIMD_LEVELS),$(patsubst %.simd.c,$(BUILD)/%.$(level).o,$(filter %.simd.c,$(1))))
 CLI_SOURCES := $(wildcard src/cli/*.c src/cli/*/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) src/web/% src/desktop/%, \
+	$(wildcard src/*/*.c src/*/*/*.c))
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES))
 CLI_OBJECTS := $(call objects_of,$(CLI_SOURCES))
 PROGRAM := $(BUILD)/svdimg
 
-.PHONY: all demo install uninstall dist lint lint-format lint-tidy lint-scripts format clean help FORCE
+.PHONY: all demo install uninstall dist lint lint-format lint-tidy lint-scripts lint-js format clean help FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -183,7 +184,7 @@ dist: ## write the last commit to build/svdimg-VERSION.tar.gz
 
 C_FILES = $(shell find src tests docs -name '*.[ch]' | sort)
 
-lint: lint-format lint-scripts lint-tidy ## clang-format's check, flake8, shellcheck and clang-tidy
+lint: lint-format lint-scripts lint-js lint-tidy ## the formatter's check and every linter
 
 lint-format: need-lint
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
@@ -191,6 +192,12 @@ lint-format: need-lint
 lint-scripts: need-lint
 	$(Q)flake8 --max-line-length 100 tests docs
 	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh tests/*/*.sh src/cli/*.bash)
+
+# Each tsconfig.json names a set of scripts whose JSDoc types are checked together.
+JS_FILES = $(shell find src/web tests -name '*.js' -o -name '*.mjs' | sort)
+lint-js: need-lint
+	$(Q)$(if $(JS_FILES),$(WITH_MODULES) eslint --format unix $(JS_FILES))
+	$(Q)for project in $$(find src -name tsconfig.json); do tsc --noEmit -p $$project || exit; done
 
 # One file to a call: given several, clang-tidy 14 reports va_list errors that aren't there. Without
 # carets it doesn't count aloud the warnings that it hid in system headers.
@@ -207,7 +214,7 @@ clean: ## remove everything built
 help: ## this list
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
 
-include $(wildcard tests/*.mk tests/*/*.mk)
+include $(wildcard src/*/*.mk src/*/*/*.mk tests/*.mk tests/*/*.mk)
 -include $(LIBRARY_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
 
 endif # AFTER_DEPS

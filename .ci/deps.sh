@@ -28,6 +28,9 @@ browser chromium                program chromium
 browser chromium-sandbox        program chromium
 browser chromium-driver         program chromedriver
 browser python3-selenium        module selenium
+web     emscripten              program emcc
+web     nodejs                  program node
+web     npm                     program npm
 install git                     program git
 arm64   gcc-aarch64-linux-gnu   program aarch64-linux-gnu-gcc
 arm64   libc6-dev-arm64-cross   arm64_archive libc.a
@@ -45,6 +48,8 @@ lint    clang-format            program clang-format
 lint    clang-tidy              program clang-tidy
 lint    flake8                  program flake8
 lint    shellcheck              program shellcheck
+lint    eslint                  program eslint
+lint    node-typescript         program tsc
 bench   python3-numpy           module numpy
 bench   python3-scipy           module scipy
 bench   python3-sklearn         module sklearn

@@ -56,15 +56,18 @@ static inline uint64_t read_big_endian(byte_reader *reader, size_t bytes)
     return value;
 }
 
-/* What buffer_varint() writes, up to 56 bits. */
-static inline uint64_t read_varint(byte_reader *reader)
+/* What buffer_varint() writes, up to 56 bits. Where size_t is narrower, a number past PTRDIFF_MAX
+ * fails, so the result can always be doubled. */
+static inline size_t read_varint(byte_reader *reader)
 {
     uint64_t value = 0;
     for (int shift = 0; shift < 56; shift += 7) {
         uint64_t byte = read_little_endian(reader, 1);
         value |= (byte & 0x7f) << shift;
+        if (value > PTRDIFF_MAX)
+            break;
         if (byte < 0x80)
-            return value;
+            return (size_t)value;
     }
     reader->failed = true;
     return 0;

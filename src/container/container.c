@@ -48,15 +48,15 @@ static svdimg_status read_header(svdimg_context *context, byte_reader body,
                                  container_header *header)
 {
     svdimg_image *shape = &header->shape;
-    shape->width = read_little_endian(&body, 2);
-    shape->height = read_little_endian(&body, 2);
+    shape->width = (size_t)read_little_endian(&body, 2);
+    shape->height = (size_t)read_little_endian(&body, 2);
     uint64_t flags = read_little_endian(&body, 1);
     shape->channels = flags & FLAG_COLOUR ? 3 : 1;
     shape->depth = flags & FLAG_DEEP ? 16 : 8;
     header->lossless = flags & FLAG_LOSSLESS;
     header->colour.rotated = flags & FLAG_ROTATED;
     header->grey_as_colour = flags & FLAG_GREY_AS_COLOUR;
-    size_t side = header->patch_size = read_little_endian(&body, 1);
+    size_t side = header->patch_size = (size_t)read_little_endian(&body, 1);
     header->layout = side ? SVDIMG_LAYOUT_PATCH : SVDIMG_LAYOUT_WHOLE;
     bool valid =
         flags <= KNOWN_FLAGS && (side == 0 || side == 8 || side == 16) &&

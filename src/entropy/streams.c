@@ -84,7 +84,7 @@ static void set_codes(block_writer *block)
             const uint16_t *starts = block->distributions[i / SYMBOLS].starts + i % SYMBOLS;
             uint16_t frequency = (uint16_t)(starts[1] - starts[0]);
             block->codes[i] =
-                (token_code){divide_up(UINT64_C(1) << 63, frequency), starts[0], frequency};
+                (token_code){(uint64_t)INT64_MAX / frequency + 1, starts[0], frequency};
         }
 }
 

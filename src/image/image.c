@@ -16,7 +16,8 @@ svdimg_status image_check_size(svdimg_context *context, uint64_t width, uint64_t
                     "all; shrink the picture or cut it up",
                     width, height, SVDIMG_MAX_SIDE, SVDIMG_MAX_PIXELS);
     if (!context->first_picture.width)
-        context->first_picture = (svdimg_shortage){.width = width, .height = height};
+        context->first_picture =
+            (svdimg_shortage){.width = (size_t)width, .height = (size_t)height};
     return SVDIMG_OK;
 }
 

@@ -132,10 +132,12 @@ typedef enum {
     SVDIMG_OPTION_ENERGY,
     SVDIMG_OPTION_PSNR,
     SVDIMG_OPTION_SIZE,
-    SVDIMG_OPTION_HEADER,  /* 1 if a table's first row names its columns, 0 if it is data */
-    SVDIMG_OPTION_DECIMAL, /* a table's decimal mark: '.' or ',' */
-    SVDIMG_OPTION_FIT,     /* the most pixels on a picture's longer side */
-    SVDIMG_OPTION_COUNT,   /* grows from release to release */
+    SVDIMG_OPTION_HEADER,    /* 1 if a table's first row names its columns, 0 if it is data */
+    SVDIMG_OPTION_DECIMAL,   /* a table's decimal mark: '.' or ',' */
+    SVDIMG_OPTION_FIT,       /* the most pixels on a picture's longer side */
+    SVDIMG_OPTION_LOSSLESS,  /* 1 for the target of a largest error of 0 */
+    SVDIMG_OPTION_MAX_ERROR, /* the target of that name */
+    SVDIMG_OPTION_COUNT,     /* grows from release to release */
 } svdimg_option;
 
 /* A set of options, at first empty. An option that is not set has its default, and a call given
@@ -342,12 +344,13 @@ typedef enum {
 } svdimg_layout;
 
 typedef enum {
-    SVDIMG_TARGET_QUALITY, /* 0 to 100: one quantiser step, with no search */
-    SVDIMG_TARGET_RANK,    /* that many layers for each channel; whole layout only */
-    SVDIMG_TARGET_ERROR,   /* a relative error strictly under this share */
-    SVDIMG_TARGET_ENERGY,  /* at least this share of the sum of sigma^2; whole layout only */
-    SVDIMG_TARGET_PSNR,    /* at least this many decibels */
-    SVDIMG_TARGET_SIZE,    /* at most this many bytes, everything included */
+    SVDIMG_TARGET_QUALITY,   /* 0 to 100: one quantiser step, with no search */
+    SVDIMG_TARGET_RANK,      /* that many layers for each channel; whole layout only */
+    SVDIMG_TARGET_ERROR,     /* a relative error strictly under this share */
+    SVDIMG_TARGET_ENERGY,    /* at least this share of the sum of sigma^2; whole layout only */
+    SVDIMG_TARGET_PSNR,      /* at least this many decibels */
+    SVDIMG_TARGET_SIZE,      /* at most this many bytes, everything included */
+    SVDIMG_TARGET_MAX_ERROR, /* no sample off by more than this many levels; 0 is lossless */
 } svdimg_target;
 
 /* A zeroed struct is the defaults: a quality of 0 here means the default quality. */

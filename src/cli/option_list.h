@@ -13,6 +13,9 @@ OPTION(SIZE, "size", "the best file of at most this size, such as 200k", TAKES("
        PASSED(SIZE))
 OPTION(QUALITY, "quality", "0 to 100, with no search (default 75)", TAKES("Q", quality),
        PASSED(QUALITY))
+OPTION(LOSSLESS, "lossless", "keep every sample exactly", SWITCH, PASSED(LOSSLESS))
+OPTION(MAX_ERROR, "max-error", "keep every sample within N of its value", TAKES("N", distance),
+       PASSED(MAX_ERROR))
 OPTION(LAYOUT, "layout", "whole or patch", TAKES("NAME", layout), PASSED(LAYOUT))
 OPTION(FORMAT, "format", "png, jpg or pnm (default: by OUT's ending, or png)",
        TAKES("NAME", format))

@@ -75,6 +75,7 @@ const value_type amount_type =
 const value_type psnr_type = NUMBERS("a number from 1 to 200", scan_decimal, 1, 200, "dB");
 const value_type quality_type = NUMBERS("a number from 0 to 100", scan_decimal, 0, 100, "%");
 const value_type levels_type = NUMBERS("a number from 0 to 255", scan_decimal, 0, 255, "");
+const value_type distance_type = NUMBERS("a number from 0 up", scan_decimal, 0, DBL_MAX, "");
 const value_type decimal_type =
     WORDS("point or comma", {"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','});
 const value_type layout_type =

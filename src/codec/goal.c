@@ -5,9 +5,11 @@
 
 #include <math.h>
 
-/* The targets' options follow each other, in the order of svdimg_target. */
+/* The first targets' options follow each other, in the order of svdimg_target. */
 static svdimg_option option_of(svdimg_target target)
 {
+    if (target == SVDIMG_TARGET_MAX_ERROR)
+        return SVDIMG_OPTION_MAX_ERROR;
     return (svdimg_option)(SVDIMG_OPTION_QUALITY + (int)target);
 }
 
@@ -41,6 +43,8 @@ static const char *complaint_about(const svdimg_compress_options *options)
         return value > 0 && value <= 1 ? NULL : "an energy is above 0, and at most 1";
     case SVDIMG_TARGET_PSNR:
         return value > 0 && isfinite(value) ? NULL : "a PSNR is a number above 0";
+    case SVDIMG_TARGET_MAX_ERROR:
+        return value >= 0 && isfinite(value) ? NULL : "a largest error is a number from 0 up";
     default:
         return value >= 1 && isfinite(value) ? NULL : "a size is 1 byte or more";
     }
@@ -50,8 +54,10 @@ svdimg_status goal_from_options(svdimg_context *context, const svdimg_options *o
                                 svdimg_compress_options *goal)
 {
     *goal = svdimg_default_compress_options();
-    int targets = 0;
-    for (svdimg_target target = 0; target <= SVDIMG_TARGET_SIZE; target++)
+    int targets = option_value(options, SVDIMG_OPTION_LOSSLESS, 0) != 0;
+    if (targets)
+        *goal = (svdimg_compress_options){.target = SVDIMG_TARGET_MAX_ERROR};
+    for (svdimg_target target = 0; target <= SVDIMG_TARGET_MAX_ERROR; target++)
         if (option_given(options, option_of(target))) {
             goal->target = target;
             goal->value = options->values[option_of(target)];
@@ -72,7 +78,7 @@ svdimg_status goal_from_options(svdimg_context *context, const svdimg_options *o
 svdimg_status goal_to_options(svdimg_context *context, const svdimg_compress_options *goal,
                               svdimg_options *options)
 {
-    if ((unsigned)goal->target > SVDIMG_TARGET_SIZE)
+    if ((unsigned)goal->target > SVDIMG_TARGET_MAX_ERROR)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "there is no such target");
     svdimg_options_set(options, SVDIMG_OPTION_LAYOUT, goal->layout);
     if (goal->target != SVDIMG_TARGET_QUALITY || goal->value != 0)

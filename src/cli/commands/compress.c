@@ -95,8 +95,9 @@ static bool compress_file(file_job *job)
 
 static int check_target(const cli_options *options)
 {
-    static const option_id targets[] = {OPTION_RANK, OPTION_ERROR, OPTION_ENERGY,
-                                        OPTION_PSNR, OPTION_SIZE,  OPTION_QUALITY};
+    static const option_id targets[] = {OPTION_RANK,     OPTION_ERROR,    OPTION_ENERGY,
+                                        OPTION_PSNR,     OPTION_SIZE,     OPTION_QUALITY,
+                                        OPTION_LOSSLESS, OPTION_MAX_ERROR};
     option_id given = OPTION_NONE;
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
         if (!options->given[targets[i]])
@@ -140,6 +141,8 @@ const cli_command compress_command = {
                                     {OPTION_PSNR, NULL},
                                     {OPTION_SIZE, NULL},
                                     {OPTION_QUALITY, NULL},
+                                    {OPTION_LOSSLESS, NULL},
+                                    {OPTION_MAX_ERROR, NULL},
                                     {OPTION_LAYOUT, "whole or patch (default: by the target)"},
                                     {OPTION_GRAY, NULL},
                                     {OPTION_STRIP, NULL},

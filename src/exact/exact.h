@@ -1,0 +1,35 @@
+/* Planes of integers, stored exactly. docs/format.md, "The exact layout". */
+#ifndef SVDIMG_EXACT_EXACT_H
+#define SVDIMG_EXACT_EXACT_H
+
+#include "base/buffer.h"
+#include "base/reader.h"
+#include "image/planes.h"
+
+/* No sample's magnitude is above this, even from a damaged file. */
+enum { EXACT_LIMIT = 1 << 24, EXACT_MAX_CHANNELS = 4 };
+
+/* A run of samples along a row. */
+typedef struct {
+    size_t plane, y, x, count;
+} sample_run;
+
+/* Gives the run's samples to the writer, or takes them from the reader. Several threads call it at
+ * once, for different runs, and each run comes once. */
+typedef void run_mover(void *argument, sample_run run, int32_t *samples);
+
+typedef struct {
+    plane_shape shape;
+    size_t channels; /* so many planes in a row make a frame */
+    run_mover *move;
+    void *argument;
+} exact_planes;
+
+/* Appends to the body. Beside that, memory is bounded whatever the shape. */
+svdimg_status exact_write(svdimg_context *context, byte_buffer *body, const exact_planes *planes);
+
+/* Takes its bytes off the body, and moves only the planes from `first` up to `end`. */
+svdimg_status exact_read(svdimg_context *context, byte_reader *body, const exact_planes *planes,
+                         size_t first, size_t end);
+
+#endif

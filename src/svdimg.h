@@ -648,14 +648,6 @@ typedef struct {
 SVDIMG_CHECKED svdimg_status svdimg_pca_table(svdimg_context *context, const svdimg_table *table,
                                               const svdimg_pca_options *options, svdimg_pca *pca);
 
-/* About the most memory that is held at once to read this text as a table, fit it and, unless
- * `no_scores`, write its files one at a time. It reads only the first rows, and counts the lines.
- */
-SVDIMG_CHECKED svdimg_status svdimg_pca_table_memory(svdimg_context *context, const void *data,
-                                                     size_t size, const svdimg_options *options,
-                                                     const svdimg_pca_options *pca_options,
-                                                     double *bytes);
-
 /* An observation is a pixel, and each channel of each picture is a feature. */
 SVDIMG_CHECKED svdimg_status svdimg_pca_bands(svdimg_context *context, const svdimg_image *images,
                                               size_t count, const svdimg_pca_options *options,

@@ -33,7 +33,7 @@ void call_end(const open_call *call);
 /* The first line of every public function that takes a context. From there to the function's end,
  * allocations count against the limit. One public function may call another. */
 #define CALL(context)                                                                              \
-    __attribute__((cleanup(call_end), unused)) const open_call this_call = call_begin(context)
+    SCOPED(call_end) __attribute__((unused)) const open_call this_call = call_begin(context)
 
 /* Says that the steps before are done, and that those which follow bring the call to this share of
  * its work. Their number is seldom known, so each parallel loop covers half of the way left. */

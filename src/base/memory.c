@@ -79,3 +79,8 @@ void release(void *memory)
     ledger_add(-(int64_t)malloc_usable_size(memory));
     free(memory);
 }
+
+void release_variable(const void *variable)
+{
+    release(*(void *const *)variable);
+}

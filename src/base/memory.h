@@ -3,6 +3,8 @@
 #ifndef SVDIMG_BASE_MEMORY_H
 #define SVDIMG_BASE_MEMORY_H
 
+#include "base/scoped.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -2,6 +2,7 @@
 #ifndef SVDIMG_CLI_OPTIONS_H
 #define SVDIMG_CLI_OPTIONS_H
 
+#include "base/scoped.h"
 #include "svdimg.h"
 
 #include <stdio.h>

@@ -6,8 +6,6 @@
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "formats/table/cells.h"
-#include "formats/table/table.h"
-#include "pca/fit.h"
 
 #include <csv.h>
 #include <math.h>
@@ -186,26 +184,4 @@ svdimg_status svdimg_write_pca_csv(svdimg_context *context, const svdimg_pca *pc
         return buffer_finish(context, &csv, file);
     buffer_free(&csv);
     return status;
-}
-
-svdimg_status svdimg_pca_table_memory(svdimg_context *context, const void *data, size_t size,
-                                      const svdimg_options *options,
-                                      const svdimg_pca_options *pca_options, double *bytes)
-{
-    CALL(context);
-    table_size table;
-    *bytes = 0;
-    TRY(table_measure(context, data, size, options, &table));
-    svdimg_pca_options chosen = pca_options ? *pca_options : (svdimg_pca_options){0};
-    matrix_view matrix =
-        matrix_of(NULL, SVDIMG_ENTRIES_DOUBLE, max_size(table.rows, 1), table.columns);
-    double rows = (double)matrix.rows, columns = (double)matrix.columns;
-    double piece_cells = fmin(rows * columns, PIECES_AT_ONCE * (PIECE_CELLS + columns));
-    /* The largest file is the reconstructed table or, with one column, the scatter plot's points.
-     */
-    double writing =
-        (rows * fmax(columns, 2) + 2 * piece_cells) * CELL_BYTES + 2 * table.label_bytes;
-    double fitting = pca_fit_bytes(context, &matrix, &chosen) + table.label_bytes;
-    *bytes = fmax(table.peak_bytes, fitting + (chosen.no_scores ? 0 : writing));
-    return SVDIMG_OK;
 }

@@ -51,27 +51,19 @@ static void report_text(const svdimg_model *model, const char *path, const svdim
 
 static bool match_picture(const match_job *job, const char *path, svdimg_matches *matches)
 {
-    svdimg_image image;
-    bool done = input_read_picture(job->context, job->options, path,
-                                   INPUT_PICTURE | INPUT_CONTAINER, NULL, &image) &&
-                succeeded(job->context, path,
-                          svdimg_match_image(job->context, &job->model, &image, matches));
-    svdimg_image_free(&image);
-    return done;
+    SCOPED(svdimg_image_free) svdimg_image image = {0};
+    return input_read_picture(job->context, job->options, path, INPUT_PICTURE | INPUT_CONTAINER,
+                              NULL, &image) &&
+           succeeded(job->context, path,
+                     svdimg_match_image(job->context, &job->model, &image, matches));
 }
 
 static bool match_rows(const match_job *job, const char *path, svdimg_matches *matches)
 {
-    input_file input;
-    if (!input_read(job->context, job->options, path, INPUT_TABLE, &input))
-        return false;
-    svdimg_table table;
-    bool done = table_parse(job->context, job->options, &input, NULL, &job->model, &table);
-    input_free(&input);
-    done = done && succeeded(job->context, path,
-                             svdimg_match_table(job->context, &job->model, &table, matches));
-    svdimg_table_free(&table);
-    return done;
+    SCOPED(svdimg_table_free) svdimg_table table = {0};
+    return table_read(job->context, job->options, path, &job->model, &table) &&
+           succeeded(job->context, path,
+                     svdimg_match_table(job->context, &job->model, &table, matches));
 }
 
 static bool match_input(const match_job *job, const char *path)

@@ -8,7 +8,6 @@
 #include "cli/print/pca_report.h"
 #include "cli/print/progress.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,21 +34,10 @@ static int choose_kind(const cli_options *options, svdimg_pca_kind *kind)
     return EXIT_DONE;
 }
 
-static bool fits_memory(const cli_options *options, const char *path, double need)
-{
-    double limit = (double)options->settings.max_memory;
-    return need <= limit ||
-           FAILED(path, "this needs about %.0f MB of memory, and --max-memory is %.0f MB",
-                  ceil(need / 1e6), limit / 1e6);
-}
-
 static bool read_pictures(const cli_options *options, char *const *paths, size_t count,
                           pca_job *job)
 {
-    svdimg_image *images = job->images = calloc(count, sizeof *images);
-    if (!images)
-        return succeeded(NULL, NULL, SVDIMG_OUT_OF_MEMORY);
-    double bytes = 0;
+    svdimg_image *images = job->images = or_exit(calloc(count, sizeof *images));
     for (size_t i = 0; i < count; i++) {
         svdimg_image *image = &images[i];
         if (!input_read_picture(job->context, options, paths[i], INPUT_PICTURE | INPUT_CONTAINER,
@@ -59,29 +47,9 @@ static bool read_pictures(const cli_options *options, char *const *paths, size_t
             return FAILED(paths[i], "it is %zu x %zu, and %s is %zu x %zu; all must have one size",
                           image->width, image->height, input_name(paths[0]), images->width,
                           images->height);
-        bytes += (double)(image->width * image->height) * image->channels * image->depth / 8;
-        double copies = job->kind == SVDIMG_PCA_IMAGES ? 2 : 1;
-        if (!fits_memory(options, NULL, copies * bytes / (double)(i + 1) * (double)count))
-            return false;
         progress_step();
     }
     return true;
-}
-
-static bool read_table(const cli_options *options, const char *path,
-                       const svdimg_pca_options *chosen, pca_job *job)
-{
-    input_file input;
-    if (!input_read(job->context, options, path, INPUT_TABLE, &input))
-        return false;
-    double need;
-    bool done = succeeded(job->context, path,
-                          svdimg_pca_table_memory(job->context, input.data, input.size,
-                                                  options->library, chosen, &need)) &&
-                fits_memory(options, path, need) &&
-                table_parse(job->context, options, &input, NULL, NULL, &job->table);
-    input_free(&input);
-    return done;
 }
 
 static bool fit(const cli_options *options, char *const *paths, size_t count, pca_job *job)
@@ -90,7 +58,7 @@ static bool fit(const cli_options *options, char *const *paths, size_t count, pc
         (size_t)options->value[OPTION_COMPONENTS], options->value[OPTION_VARIANCE],
         options->given[OPTION_STANDARDIZE], options->given[OPTION_NO_CENTER], !options->output};
     bool is_table = job->kind == SVDIMG_PCA_TABLE;
-    if (!(is_table ? read_table(options, *paths, &chosen, job)
+    if (!(is_table ? table_read(job->context, options, *paths, NULL, &job->table)
                    : read_pictures(options, paths, count, job)))
         return false;
     svdimg_status status;

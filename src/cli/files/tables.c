@@ -27,6 +27,14 @@ bool table_parse(svdimg_context *context, const cli_options *options, const inpu
     return succeeded(context, input->path, status);
 }
 
+bool table_read(svdimg_context *context, const cli_options *options, const char *path,
+                const svdimg_model *model, svdimg_table *table)
+{
+    SCOPED(input_free) input_file input = {0};
+    return input_read(context, options, path, INPUT_TABLE, &input) &&
+           table_parse(context, options, &input, NULL, model, table);
+}
+
 static bool counts_rows(const svdimg_table *table, size_t column)
 {
     const double *values = table->values + column;

@@ -16,6 +16,10 @@
 bool table_parse(svdimg_context *context, const cli_options *options, const input_file *input,
                  const char *otherwise, const svdimg_model *model, svdimg_table *table);
 
+/* From a file that can be nothing else. */
+bool table_read(svdimg_context *context, const cli_options *options, const char *path,
+                const svdimg_model *model, svdimg_table *table);
+
 /* Points out each column that counts the rows or, unless the fit is NULL, dominates it. */
 void table_notice_ids(const char *path, const svdimg_table *table, const svdimg_pca *pca);
 

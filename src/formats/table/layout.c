@@ -167,9 +167,7 @@ void find_columns(table_layout *layout, const char *from)
             continue;
         layout->sampled_rows++;
         for (table_column *c = columns; c < columns + record->filled; c++) {
-            const char *text = record_cell(record, (size_t)(c - columns));
-            cell_content cell = cell_read(text, '.');
-            c->bytes += strlen(text) + 1;
+            cell_content cell = cell_read(record_cell(record, (size_t)(c - columns)), '.');
             c->seen[cell.kind]++;
             c->unit = (char)(c->unit ? c->unit : cell.unit);
             c->least = fmin(c->least, fabs(cell.value));

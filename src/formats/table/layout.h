@@ -13,7 +13,6 @@ typedef struct {
     const char *unsure_marks; /* those that leave a cell such as 1,234 in doubt */
     size_t name;              /* where it starts in the layout's names */
     size_t seen[CELL_KINDS];  /* cells of each kind in the sample */
-    size_t bytes;             /* of those cells, each with its end */
     double least, greatest;   /* magnitudes in the sample */
 } table_column;
 

@@ -1,5 +1,4 @@
 /* Reading a table: from bytes to plain text, to its layout, to its rows. */
-#include "formats/table/table.h"
 
 #include "base/context.h"
 #include "base/options.h"
@@ -157,29 +156,6 @@ static void close_layout(table_layout *layout)
     buffer_free(&layout->names);
     release(layout->columns);
     release(layout->copy);
-}
-
-svdimg_status table_measure(svdimg_context *context, const void *data, size_t size,
-                            const svdimg_options *options, table_size *found)
-{
-    *found = (table_size){0};
-    table_layout layout = {0};
-    svdimg_status status = open_layout(context, data, size, options, &layout);
-    for (text_span rest = layout.body; status == SVDIMG_OK && rest.start < rest.end;) {
-        text_span line = take_line(&rest, layout.reader.newline);
-        found->rows += (size_t)(line.end - line.start) + 1 >= max_size(layout.used, 2);
-    }
-    double rows = (double)found->rows, sampled = (double)max_size(layout.sampled_rows, 1);
-    for (size_t i = 0; status == SVDIMG_OK && i < layout.width; i++) {
-        found->columns += layout.columns[i].role == COLUMN_NUMBERS;
-        if (layout.columns[i].role == COLUMN_LABELS)
-            found->label_bytes +=
-                rows * (sizeof(char *) + (double)layout.columns[i].bytes / sampled);
-    }
-    found->peak_bytes = (double)size * (layout.copy ? 2.5 : 1) + 3 * found->label_bytes +
-                        rows * (double)found->columns * sizeof(double);
-    close_layout(&layout);
-    return status;
 }
 
 static svdimg_status read_to_layout(svdimg_context *context, table_layout *layout,

@@ -105,7 +105,8 @@ SVDIMG_API void svdimg_count_outputs(svdimg_context *context);
 typedef struct {
     uint64_t wanted;      /* the bytes that would have been held; 0 if it refused nothing */
     size_t width, height; /* of the first picture whose header the context read; or 0 */
-    int channels, depth;  /* of the first that it made; or 0 */
+    int channels, depth;  /* the most of any since, with alpha; or 0 */
+    size_t rank;          /* the highest of a whole-layout container; or 0 */
 } svdimg_shortage;
 
 SVDIMG_API svdimg_shortage svdimg_last_shortage(const svdimg_context *context);

@@ -4,35 +4,59 @@
 
 #include <math.h>
 
-static const double THREAD_BYTES = 2e6, LAYER_ENTRY_BYTES = 40;
+enum { SAMPLE_BYTES = 1 << 16 };
 
-/* Bytes at a command's peak, beside its input file. They come from searching for the least
- * --max-memory that works, with a margin. */
+static const double THREAD_BYTES = 2e6, LAYER_ENTRY_BYTES = 40, EXACT_SVD_ENTRY_BYTES = 80;
+
+/* Bytes at a command's peak. They come from searching for the least --max-memory that works, with a
+ * margin. A table counts as a grey picture with 8 bytes to a sample. */
 typedef struct {
     const char *command;
-    double copies;         /* of the picture, for each one that it holds at once */
-    double per_sample;     /* of work */
+    double file_copies;    /* of its largest input; labels and a model are held several times */
+    double copies;         /* of each picture that it holds */
+    double per_sample;     /* of work, likewise */
     double per_gram_entry; /* of each channel's square on the shorter side */
-    double per_text_byte;  /* where the input is a table */
     bool holds_all;        /* of its operands at once */
 } memory_use;
 
 static const memory_use USES[] = {
-    {"compress", 2, 4, 0, 0, false}, {"decompress", 2, 2, 0, 0, false},
-    {"compare", 1, 2, 0, 0, true},   {"denoise", 3, 4, 0, 0, false},
-    {"analyze", 2, 8, 16, 8, true},  {"export", 1, 32, 16, 24, true},
-    {"pca", 4, 8, 0, 12, true},      {"match", 4, 8, 0, 8, false},
-    {NULL, 2, 4, 0, 0, false},
+    {"decompress", 1, 2, 2, 0, false}, {"compare", 1, 1.5, 1, 0, true},
+    {"denoise", 1, 3, 4, 0, false},    {"analyze", 3, 2, 8, 24, true},
+    {"export", 3, 1, 32, 40, true},    {"pca bands", 1, 3, 0, 0, true},
+    {"pca images", 1, 2, 32, 0, true}, {"pca table", 4, 2, 28, 0, true},
+    {"match", 4, 1, 12, 0, true},      {"", 1, 2, 4, 0, false},
 };
 
 static const memory_use *own;
 static const cli_options *asked;
+static struct {
+    double rows, cells, bytes;
+} text; /* of the table, if the input is one */
 
 void need_prepare(const char *command, const cli_options *options)
 {
-    for (own = USES; own->command && strcmp(own->command, command) != 0;)
+    phrase words = phrase_of("%s %s", command, options->operand_count ? *options->operands : "");
+    for (own = USES; strncmp(own->command, words.text, strlen(own->command)) != 0;)
         own++;
     asked = options;
+}
+
+/* How many runs of other characters these part. */
+static double count_runs(const uint8_t *head, size_t size, const char *separators)
+{
+    size_t runs = 0;
+    for (size_t i = 0; i < size; i++)
+        runs += !strchr(separators, head[i]) && (i == 0 || strchr(separators, head[i - 1]));
+    return (double)runs;
+}
+
+void need_note_text(const uint8_t *head, size_t size, size_t whole)
+{
+    size = size < SAMPLE_BYTES ? size : SAMPLE_BYTES;
+    double scale = (double)whole / (double)size;
+    text.rows = scale * count_runs(head, size, "\r\n]");
+    text.cells = scale * count_runs(head, size, "\r\n\t ,;|");
+    text.bytes = (double)whole;
 }
 
 phrase limit_phrase(void)
@@ -46,27 +70,46 @@ static double file_bytes(const char *path)
     return path && stat(path, &status) == 0 ? (double)status.st_size : 0;
 }
 
+/* A target that is not a rank may lead to any. */
+static double highest_rank(double stored, double side)
+{
+    bool whole = asked->given[OPTION_ERROR] || asked->given[OPTION_ENERGY] ||
+                 asked->value[OPTION_LAYOUT] == SVDIMG_LAYOUT_WHOLE;
+    double rank = fmax(stored, asked->value[OPTION_RANK]);
+    for (size_t i = 0; i < asked->rank_count; i++)
+        rank = fmax(rank, (double)asked->ranks[i]);
+    return fmin(rank == 0 && whole ? side : rank, side);
+}
+
 phrase need_phrase(const svdimg_context *context, const char *file)
 {
     svdimg_shortage seen = svdimg_last_shortage(context);
     bool batch = asked->given[OPTION_RECURSIVE];
-    double largest = file_bytes(file), pictures = own->holds_all && batch ? 2 : 0;
+    double largest = fmax(file_bytes(file), text.bytes), held = own->holds_all && batch ? 2 : 0;
     for (size_t i = 0; own->holds_all && !batch && i < asked->operand_count; i++) {
         largest = fmax(largest, file_bytes(asked->operands[i]));
-        pictures += file_bytes(asked->operands[i]) > 0;
+        held += file_bytes(asked->operands[i]) > 0;
     }
-    double width = (double)seen.width, height = (double)seen.height, side = fmin(width, height);
-    double channels = seen.channels ? seen.channels : 3, samples = width * height * channels;
-    double picture = samples * (seen.depth > 8 ? 2 : 1);
+    double width = (double)seen.width, height = (double)seen.height;
+    double channels = seen.channels ? seen.channels : 3, sample_bytes = seen.depth == 8 ? 1 : 2;
+    double per_gram_entry = own->per_gram_entry;
+    if (text.cells > 0) {
+        width = text.cells / text.rows;
+        height = text.rows;
+        channels = 1;
+        sample_bytes = sizeof(double);
+        per_gram_entry += EXACT_SVD_ENTRY_BYTES;
+    }
+    double side = fmin(width, height), samples = width * height * channels;
     double need =
-        largest * (1 + (samples > 0 ? 0 : own->per_text_byte)) +
-        picture * own->copies * fmax(pictures, 1) + samples * own->per_sample +
-        side * side * channels * own->per_gram_entry +
-        fmin(asked->value[OPTION_RANK], side) * (width + height) * channels * LAYER_ENTRY_BYTES +
+        largest * own->file_copies +
+        samples * fmax(held, 1) * (sample_bytes * own->copies + own->per_sample) +
+        side * side * channels * per_gram_entry +
+        highest_rank((double)seen.rank, side) * (width + height) * channels * LAYER_ENTRY_BYTES +
         asked->settings.threads * THREAD_BYTES;
-    /* A step that alone wants more, as at a high rank, comes on top of the rest. */
+    /* A step that alone wants more comes on top of the rest. */
     need += (double)seen.wanted < need ? 0 : (double)seen.wanted;
     /* A picture whose file is itself past the limit may have kept its size hidden. */
-    bool whole = samples > 0 || own->per_text_byte > 0;
+    bool whole = samples > 0 || own->file_copies > 1;
     return phrase_of("%s %.0f MB", whole ? "up to" : "at least", ceil(need / 1e6));
 }

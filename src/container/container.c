@@ -72,7 +72,11 @@ static svdimg_status read_header(svdimg_context *context, byte_reader body,
     }
     if (!valid || body.failed || body.left)
         return FAIL(context, SVDIMG_DAMAGED, "the container's header is damaged");
-    return image_check_size(context, shape->width, shape->height);
+    TRY(image_check_size(context, shape->width, shape->height));
+    image_note_samples(context, header->grey_as_colour ? 3 : shape->channels, shape->depth);
+    for (int c = 0; !side && c < shape->channels; c++)
+        context->first_picture.rank = max_size(context->first_picture.rank, header->ranks[c]);
+    return SVDIMG_OK;
 }
 
 /* PARTS for a chunk that is not known. */
@@ -108,10 +112,20 @@ svdimg_status container_write(svdimg_context *context, const container *contents
     return buffer_finish(context, &bytes, file);
 }
 
+/* So that svdimg_last_shortage() knows the picture's size even from the start of a file. */
+static void note_shape(svdimg_context *context, byte_reader start)
+{
+    chunk first;
+    read_bytes(&start, MAGIC_BYTES + 1);
+    if (chunk_next(&start, &first) && chunk_is(&first, HEADER_TAG))
+        read_header(context, first.body, &(container_header){.version = CONTAINER.version});
+}
+
 svdimg_status container_read(svdimg_context *context, const void *data, size_t size,
                              container *contents)
 {
     *contents = (container){0};
+    note_shape(context, reader_of(data, size));
     byte_reader chunks;
     TRY(chunks_open(context, data, size, &CONTAINER, &chunks));
     chunk header, next;

@@ -21,6 +21,13 @@ svdimg_status image_check_size(svdimg_context *context, uint64_t width, uint64_t
     return SVDIMG_OK;
 }
 
+void image_note_samples(svdimg_context *context, int channels, int depth)
+{
+    svdimg_shortage *seen = &context->first_picture;
+    seen->channels = channels > seen->channels ? channels : seen->channels;
+    seen->depth = depth > seen->depth ? depth : seen->depth;
+}
+
 static svdimg_status check_shape(svdimg_context *context, const svdimg_image *image)
 {
     if ((image->channels != 1 && image->channels != 3) || (image->depth != 8 && image->depth != 16))
@@ -44,10 +51,7 @@ svdimg_status svdimg_image_create(svdimg_context *context, size_t width, size_t 
     svdimg_image made = {.width = width, .height = height, .channels = channels, .depth = depth};
     *image = (svdimg_image){0};
     TRY(check_shape(context, &made));
-    if (!context->first_picture.depth) {
-        context->first_picture.channels = channels;
-        context->first_picture.depth = depth;
-    }
+    image_note_samples(context, channels + alpha, depth);
     size_t bytes = plane_bytes(&made);
     TRY(context_admit(context, (double)bytes * (channels + alpha)));
     bool complete = true;

@@ -54,6 +54,9 @@ static inline void *plane_row(const svdimg_image *image, void *plane, size_t y)
 /* Refuses a size of zero, or past the limits. */
 svdimg_status image_check_size(svdimg_context *context, uint64_t width, uint64_t height);
 
+/* For svdimg_last_shortage(), which gets the size from the call above. */
+void image_note_samples(svdimg_context *context, int channels, int depth);
+
 /* Refuses a caller's picture whose fields make no sense. */
 svdimg_status image_check(svdimg_context *context, const svdimg_image *image);
 

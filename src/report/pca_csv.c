@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DIGITS = 14, NUMBER_BYTES = 32, PIECE_CELLS = 1 << 14, PIECES_AT_ONCE = 16 };
+enum { DIGITS = 14, NUMBER_BYTES = 32, PIECE_CELLS = 1 << 12, PIECES_AT_ONCE = 16 };
 
 /* What a number and its comma take at most, unless it is huge. */
 enum { CELL_BYTES = DIGITS + sizeof "-.e-10," - 1 };

@@ -41,17 +41,22 @@ class Memory(CommandTest):
         generator = random.Random(1)
         self.write("t.csv", "".join(f"{generator.random():.3f}{',' if n % 10 else chr(10)}"
                                     for n in range(1, 300001)))
+        self.write("square.csv", "".join(f"{generator.randrange(9)}{',' if n % 400 else chr(10)}"
+                                         for n in range(1, 160001)))
+        self.write("deep.ppm", b"P6 900 600 65535\n" + generator.randbytes(6 * 900 * 600))
+        self.write("c.ppm", b"P6 600 400 255\n" + generator.randbytes(3 * 600 * 400))
         for line in ("compress a.ppm", "decompress a.svdz", "compare a.ppm a.svdz",
-                     "compress b.ppm -k 300", "denoise b.ppm", "analyze b.ppm -o views",
-                     "export b.ppm -o factors", "pca bands a.ppm -o bands",
-                     "pca table t.csv -o fit"):
+                     "compress b.ppm -k 300", "decompress b.svdz", "compress b.ppm -e 0.1%",
+                     "compress deep.ppm", "decompress deep.svdz", "denoise b.ppm",
+                     "analyze b.ppm -o views", "export b.ppm -o factors",
+                     "pca bands a.ppm -o bands", "pca images b.ppm c.ppm c.ppm -o faces",
+                     "pca table t.csv -o fit", "match fit/model.svdm t.csv",
+                     "export square.csv -o factors"):
             with self.subTest(line):
-                done = self.under(1e6, *line.split())
-                for _ in range(2):
-                    if done.returncode:
-                        self.assertIn("--max-memory", done.stderr)
-                        stated = int(re.search(r"(\d+) MB of memory", done.stderr)[1])
-                        done = self.under(stated * 1e6, *line.split())
+                refused = self.under(1e6, *line.split())
+                self.assertIn("--max-memory", refused.stderr)
+                stated = int(re.search(r"up to (\d+) MB of memory", refused.stderr)[1])
+                done = self.under(stated * 1e6, *line.split())
                 self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_all_the_workers_of_a_batch_share_the_limit(self):
@@ -60,8 +65,9 @@ class Memory(CommandTest):
         for number in range(1, 8):
             os.link("0.svdz", f"{number}.svdz")
         names = [f"{number}.svdz" for number in range(8)]
-        done = self.under(40e6, "decompress", *names, "-j", 8, "--format", "pnm")
-        self.assertEqual(done.returncode, 0, done.stderr)
+        for ending in "pnm", "png":
+            done = self.under(40e6, "decompress", *names, "-j", 8, "--format", ending)
+            self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_untrusted_files_stay_under_the_limit(self):
         self.write("flat.ppm", b"P6 4000 3000 255\n" + b"\x80" * 36000000)

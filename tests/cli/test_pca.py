@@ -181,7 +181,7 @@ class Tables(CommandTest):
             self.write("t.csv", "".join(f"row {i}" + "".join(f",{draw():.3f}" for _ in range(columns))
                                         + "\n" for i in range(rows)))
             command = "pca", "table", "t.csv", "-fo", "out", "--max-memory"
-            need = re.search(r"about (\d+ MB)", self.refuse(*command, "2M"))[1]
+            need = re.search(r"up to (\d+ MB)", self.refuse(*command, "2M"))[1]
             self.succeed(*command, need)
 
     def test_refusals(self):

@@ -8,9 +8,12 @@
 #include "cli/print/progress.h"
 #include "cli/print/text.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+
+enum { MAPPED_BYTES = 128 << 10 };
 
 /* What a job has to say, kept until those before it have spoken. */
 typedef struct {
@@ -106,6 +109,9 @@ static job_outcome run_task(batch_state *batch, size_t index)
         if (settled)
             return outcome;
         outcome_free(&outcome);
+        /* malloc() keeps freed blocks for the thread that had them, and so each worker in turn
+         * could come to hold the whole limit. Mapped blocks go back to the system. */
+        mallopt(M_MMAP_THRESHOLD, MAPPED_BYTES);
     }
     settings.threads = batch->threads;
     pthread_rwlock_wrlock(&batch->memory);

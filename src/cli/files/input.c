@@ -1,6 +1,7 @@
 #include "cli/files/input.h"
 
 #include "cli/files/paths.h"
+#include "cli/need.h"
 #include "cli/print/message.h"
 
 #include <errno.h>
@@ -28,8 +29,19 @@ svdimg_status input_probe(svdimg_context *context, const void *head, size_t size
     return status == SVDIMG_DAMAGED || status == SVDIMG_OUT_OF_MEMORY ? SVDIMG_OK : status;
 }
 
+bool input_is_table(svdimg_context *context, const input_file *input)
+{
+    size_t head = input->size < SIGNATURE_BYTES ? input->size : SIGNATURE_BYTES;
+    return input->kinds & INPUT_TABLE &&
+           input_probe(context, input->data, head, input->kinds) == SVDIMG_UNRECOGNISED;
+}
+
 static bool head_is_usable(svdimg_context *context, const input_file *input)
 {
+    /* This fails, but shows the context the picture's size, which a refusal for memory needs. */
+    svdimg_info unused;
+    if (svdimg_is_container(input->data, input->size))
+        (void)!svdimg_inspect(context, input->data, input->size, &unused, NULL);
     /* No text has three zero bytes in a row, even in UTF-16. */
     if (input->kinds & INPUT_MODEL ||
         (input->kinds & INPUT_TABLE && !memmem(input->data, input->size, "\0\0\0", 3)))
@@ -76,6 +88,8 @@ static bool read_opened(svdimg_context *context, int descriptor, uint64_t limit,
     size_t capacity = whole > 1 && whole < LARGE_FILE && whole < limit ? whole : HEAD_BYTES;
     for (; fill(context, descriptor, capacity, input);
          capacity = whole > capacity ? whole : 2 * capacity) {
+        if (input->size && input_is_table(context, input))
+            need_note_text(input->data, input->size, whole > input->size ? whole : input->size);
         if (input->size < capacity)
             return input->size > 0 || FAILED(input->path, "it is empty");
         if (capacity == HEAD_BYTES && !head_is_usable(context, input))

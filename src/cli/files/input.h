@@ -43,6 +43,9 @@ bool input_read_picture(svdimg_context *context, const cli_options *options, con
  * begin one, or else the status that reading all of it would give. Prints nothing. */
 svdimg_status input_probe(svdimg_context *context, const void *head, size_t size, unsigned kinds);
 
+/* Whether a table is wanted, and the bytes begin like nothing else. */
+bool input_is_table(svdimg_context *context, const input_file *input);
+
 /* stat(), for which "-" is standard input. */
 bool input_status(const char *path, struct stat *status);
 

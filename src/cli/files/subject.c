@@ -21,8 +21,7 @@ bool subject_analyze(svdimg_context *context, const cli_options *options, input_
                      subject *analyzed)
 {
     *analyzed = (subject){.path = input->path};
-    size_t head = input->size < SIGNATURE_BYTES ? input->size : SIGNATURE_BYTES;
-    bool read = input_probe(context, input->data, head, input->kinds) == SVDIMG_UNRECOGNISED
+    bool read = input_is_table(context, input)
                     ? read_table(context, options, input, &analyzed->table)
                     : input_decode(context, options, input, &analyzed->image);
     input_free(input);

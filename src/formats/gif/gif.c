@@ -63,6 +63,8 @@ svdimg_status gif_read(picture_job *job, byte_reader file)
     size_t right = left + read_little_endian(&rest, 2), bottom = top + read_little_endian(&rest, 2);
     width = max_size(width, right);
     height = max_size(height, bottom);
+    if (has_picture && !rest.failed)
+        TRY(image_check_size(job->context, width, height));
     skip_palette(&rest, read_big_endian(&rest, 1));
     read_bytes(&rest, 1);
     read_pieces(&rest, NULL);
@@ -71,7 +73,7 @@ svdimg_status gif_read(picture_job *job, byte_reader file)
                     "the GIF is cut off before the end of its pixels");
     if (!has_picture || right == left || bottom == top)
         return FAIL(job->context, SVDIMG_DAMAGED, "the GIF is damaged: it holds no picture");
-    TRY(image_check_size(job->context, width, height));
+
     read_extensions(job, &rest);
     if (starts_with(rest, LITERAL(",")))
         return FAIL(job->context, SVDIMG_UNSUPPORTED,

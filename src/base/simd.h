@@ -52,6 +52,14 @@ enum { SIMD_MAX_LANES = 16 };
 
 #define SIMD_INLINE static inline __attribute__((always_inline))
 
+/* A loop of at most 32 turns, whose count is a constant once it is inlined. Given a number,
+ * clang unrolls before it inlines, and what it leaves is a loop over memory. */
+#ifdef __clang__
+#define UNROLLED_FOR _Pragma("clang loop unroll(full)") for
+#else
+#define UNROLLED_FOR _Pragma("GCC unroll 32") for
+#endif
+
 typedef float float_vector __attribute__((vector_size(4 * SIMD_LANES)));
 typedef int32_t int_vector __attribute__((vector_size(4 * SIMD_LANES)));
 

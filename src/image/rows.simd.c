@@ -11,8 +11,7 @@ SIMD_INLINE void move_samples(void *restrict interleaved, size_t width, int dept
     memcpy(own, rows, planes * sizeof *own);
 #pragma omp simd
     for (size_t x = 0; x < width; x++)
-#pragma GCC unroll 4
-        for (size_t p = 0; p < planes; p++)
+        UNROLLED_FOR (size_t p = 0; p < planes; p++)
             if (split)
                 sample_set(own[p], depth, x, sample_at(interleaved, depth, x * planes + p));
             else

@@ -16,21 +16,15 @@ SIMD_INLINE void multiply_tile(const product *job, size_t row, size_t column, si
     const float *a = job->a + row * job->a_row_step, *b = job->b + column;
     float *c = job->c + row * job->c_stride + column;
     size_t a_row_step = job->a_row_step, c_stride = job->c_stride;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < height; i++)
-#pragma GCC unroll 4
-        for (size_t j = 0; j < vectors; j++)
+    UNROLLED_FOR (size_t i = 0; i < height; i++)
+        UNROLLED_FOR (size_t j = 0; j < vectors; j++)
             sums[i][j] = (float_vector){0};
     for (size_t k = 0; k < job->depth; k++, a += job->a_depth_step, b += job->b_stride)
-#pragma GCC unroll 8
-        for (size_t i = 0; i < height; i++)
-#pragma GCC unroll 4
-            for (size_t j = 0; j < vectors; j++)
+        UNROLLED_FOR (size_t i = 0; i < height; i++)
+            UNROLLED_FOR (size_t j = 0; j < vectors; j++)
                 sums[i][j] += a[i * a_row_step] * load_floats(b + j * SIMD_LANES);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < height; i++)
-#pragma GCC unroll 4
-        for (size_t j = 0; j < vectors; j++) {
+    UNROLLED_FOR (size_t i = 0; i < height; i++)
+        UNROLLED_FOR (size_t j = 0; j < vectors; j++) {
             float *to = c + i * c_stride + j * SIMD_LANES;
             store_floats(to, job->accumulate ? load_floats(to) + sums[i][j] : sums[i][j]);
         }

@@ -16,7 +16,7 @@ WASM_COMPILE = $(WITH_MODULES) $(EMCC) -std=c11 -D_GNU_SOURCE -Isrc -Isrc/web/sy
 
 # A module with no JavaScript of Emscripten's. Functions marked EMSCRIPTEN_KEEPALIVE are exported.
 WASM_LINK = $(WITH_MODULES) $(EMCC) $(WASM_CFLAGS) --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0 \
-	-sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sTOTAL_STACK=1MB
+	-sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sTOTAL_STACK=1MB $(WASM_LINK_FLAGS)
 
 $(WASM)/%.o: %.c src/web/web.mk | need-web
 	$(call say,EMCC,$<)

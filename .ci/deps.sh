@@ -28,9 +28,10 @@ browser chromium                program chromium
 browser chromium-sandbox        program chromium
 browser chromium-driver         program chromedriver
 browser python3-selenium        module selenium
+browser npm                     program npm
 web     emscripten              program emcc
 web     nodejs                  program node
-web     npm                     program npm
+web     node-typescript         program tsc
 install git                     program git
 arm64   gcc-aarch64-linux-gnu   program aarch64-linux-gnu-gcc
 arm64   libc6-dev-arm64-cross   arm64_archive libc.a

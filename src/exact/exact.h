@@ -7,7 +7,7 @@
 #include "image/planes.h"
 
 /* No sample's magnitude is above this, even from a damaged file. */
-enum { EXACT_LIMIT = 1 << 24, EXACT_MAX_CHANNELS = 4 };
+enum { EXACT_LIMIT = 1 << 23, EXACT_MAX_CHANNELS = 4 };
 
 /* A run of samples along a row. */
 typedef struct {
@@ -20,9 +20,11 @@ typedef void run_mover(void *argument, sample_run run, int32_t *samples);
 
 typedef struct {
     plane_shape shape;
-    size_t channels; /* so many planes in a row make a frame */
+    size_t channels; /* so many planes in a row make a frame: 1 to EXACT_MAX_CHANNELS */
     run_mover *move;
     void *argument;
+    size_t
+        most_bytes; /* unless 0, the writer stops with SVDIMG_UNREACHABLE once it must pass this */
 } exact_planes;
 
 /* Appends to the body. Beside that, memory is bounded whatever the shape. */

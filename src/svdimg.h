@@ -133,12 +133,14 @@ typedef enum {
     SVDIMG_OPTION_ENERGY,
     SVDIMG_OPTION_PSNR,
     SVDIMG_OPTION_SIZE,
-    SVDIMG_OPTION_HEADER,    /* 1 if a table's first row names its columns, 0 if it is data */
-    SVDIMG_OPTION_DECIMAL,   /* a table's decimal mark: '.' or ',' */
-    SVDIMG_OPTION_FIT,       /* the most pixels on a picture's longer side */
-    SVDIMG_OPTION_LOSSLESS,  /* 1 for the target of a largest error of 0 */
-    SVDIMG_OPTION_MAX_ERROR, /* the target of that name */
-    SVDIMG_OPTION_COUNT,     /* grows from release to release */
+    SVDIMG_OPTION_HEADER,     /* 1 if a table's first row names its columns, 0 if it is data */
+    SVDIMG_OPTION_DECIMAL,    /* a table's decimal mark: '.' or ',' */
+    SVDIMG_OPTION_FIT,        /* the most pixels on a picture's longer side */
+    SVDIMG_OPTION_LOSSLESS,   /* 1 for the target of a largest error of 0 */
+    SVDIMG_OPTION_MAX_ERROR,  /* the target of that name */
+    SVDIMG_OPTION_FRAME,      /* the one frame of a stack to decode, counted from 1 */
+    SVDIMG_OPTION_FRAME_AXIS, /* an array's frames lie along axis 0, or -1 for the last */
+    SVDIMG_OPTION_COUNT,      /* grows from release to release */
 } svdimg_option;
 
 /* A set of options, at first empty. An option that is not set has its default, and a call given
@@ -168,6 +170,8 @@ typedef enum {
     SVDIMG_META_IPTC,           /* Photoshop image resources */
     SVDIMG_META_TEXT,           /* a keyword, a zero byte, and text */
     SVDIMG_META_EXTENDED_XMP, /* the part of a JPEG's XMP that its first segment has no room for */
+    SVDIMG_META_NAME,         /* the name of a frame's file, with no folder */
+    SVDIMG_META_ARRANGEMENT,  /* how a stack lay in its file or files */
 } svdimg_metadata_kind;
 
 typedef struct {
@@ -342,6 +346,7 @@ typedef enum {
     SVDIMG_LAYOUT_AUTO,  /* whole for a rank, an error or an energy; patch for the other targets */
     SVDIMG_LAYOUT_WHOLE, /* each channel is one matrix */
     SVDIMG_LAYOUT_PATCH, /* each plane is cut into lapped patches, one to a row */
+    SVDIMG_LAYOUT_STACK, /* one SVD across the frames of a stack; reported, and never asked for */
 } svdimg_layout;
 
 typedef enum {
@@ -422,7 +427,9 @@ SVDIMG_CHECKED svdimg_status svdimg_decompress(svdimg_context *context, const vo
                                                size_t size, size_t rank, svdimg_image *image);
 
 /* The same, with the rank as SVDIMG_OPTION_RANK. With SVDIMG_OPTION_FIT the picture is much as
- * svdimg_image_fit() would make it, in a fraction of the time where the file allows. */
+ * svdimg_image_fit() would make it, in a fraction of the time where the file allows. Of a stack,
+ * it is the frame that SVDIMG_OPTION_FRAME names or else the first, as svdimg_stack_frame() makes
+ * it. */
 SVDIMG_CHECKED svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data,
                                                     size_t size, const svdimg_options *options,
                                                     svdimg_image *image);
@@ -432,7 +439,8 @@ SVDIMG_CHECKED svdimg_status svdimg_decompress_pixels(svdimg_context *context, c
                                                       size_t size, const svdimg_options *options,
                                                       svdimg_pixels *pixels);
 
-/* A smaller whole-layout file, which decodes to what svdimg_decompress() gives for that rank. */
+/* A smaller whole-layout file or stack, which decodes to what svdimg_decompress() gives for that
+ * rank. */
 SVDIMG_CHECKED svdimg_status svdimg_truncate(svdimg_context *context, const void *data, size_t size,
                                              size_t rank, svdimg_bytes *file);
 
@@ -444,6 +452,115 @@ SVDIMG_CHECKED svdimg_status svdimg_truncate(svdimg_context *context, const void
 SVDIMG_CHECKED svdimg_status svdimg_stored_factors(svdimg_context *context, const void *data,
                                                    size_t size, size_t rank,
                                                    svdimg_factors factors[SVDIMG_MAX_CHANNELS]);
+
+/* ---- Stacks ---- */
+
+#define SVDIMG_MAX_FRAMES 65535
+#define SVDIMG_MAX_STACK_SAMPLES (UINT64_C(1) << 34)
+
+/* As an array's shape. Frames of more than one channel add an axis for those at the end. The
+ * numbers are stored in files. */
+typedef enum {
+    SVDIMG_FRAMES_FIRST, /* (frames, height, width): TIFF's pages, or its separate planes */
+    SVDIMG_FRAMES_LAST,  /* (height, width, frames): many samples to a pixel */
+    SVDIMG_FRAME_ALONE,  /* (height, width): one picture or matrix */
+} svdimg_arrangement;
+
+/* Frames of one size and type: docs/stacks.md. Channel c of pixel (x, y) of frame f lies at
+ * data + f frame_stride + c channel_stride + y row_stride + x column_stride, aligned and in the
+ * machine's byte order. A caller may point `data` at its own memory. */
+typedef struct {
+    size_t frames, width, height;
+    int channels; /* 1 grey, 3 RGB; for uint8_t and uint16_t, also 2 and 4, with alpha last */
+    svdimg_entry_type type;
+    void *data;
+    ptrdiff_t frame_stride, channel_stride, row_stride, column_stride; /* in bytes */
+    svdimg_arrangement arrangement;
+
+    /* Samples that are NaN, infinite or equal to `missing` come back exactly, no other sample
+     * becomes one, and they count in no figure. */
+    bool has_missing;
+    double missing;
+
+    svdimg_metadata metadata;        /* of the whole */
+    svdimg_metadata *frame_metadata; /* one for each frame, or NULL */
+    void *storage;                   /* the samples' memory, if the library allocated it */
+} svdimg_stack;
+
+/* Allocates unset samples, plane after plane with no padding, and empty metadata for each frame. */
+SVDIMG_CHECKED svdimg_status svdimg_stack_create(svdimg_context *context, size_t frames,
+                                                 size_t width, size_t height, int channels,
+                                                 svdimg_entry_type type, svdimg_stack *stack);
+
+/* Frees the storage and the metadata, and never a caller's samples. */
+SVDIMG_API void svdimg_stack_free(svdimg_stack *stack);
+
+/* A stack that borrows the array's numbers. Two axes are one frame, and so is (height, width, 3 or
+ * 4) of uint8_t or uint16_t. Any other three are grey frames, along the first axis or the last, as
+ * the data suggests or SVDIMG_OPTION_FRAME_AXIS says. Four axes are (frames, height, width,
+ * channels). */
+SVDIMG_CHECKED svdimg_status svdimg_stack_from_array(svdimg_context *context,
+                                                     const svdimg_array *array,
+                                                     const svdimg_options *options,
+                                                     svdimg_stack *stack);
+
+/* The way back: a view of the stack's samples, in the shape of its arrangement. */
+SVDIMG_API svdimg_array svdimg_stack_as_array(const svdimg_stack *stack);
+
+/* Whether it is one frame alone, of uint8_t or uint16_t with nothing missing. Such a stack is best
+ * taken as the picture that svdimg_stack_frame() makes of it. */
+SVDIMG_API bool svdimg_stack_is_picture(const svdimg_stack *stack);
+
+/* A copy of a frame, counted from 0, with its metadata. Signed and floating-point samples are
+ * stretched to 16 bits, from the frame's least to its greatest, and missing ones are black. */
+SVDIMG_CHECKED svdimg_status svdimg_stack_frame(svdimg_context *context, const svdimg_stack *stack,
+                                                size_t frame, svdimg_image *image);
+
+/* Copies a picture of the stack's size, channels and depth into a frame, and its metadata too if
+ * the frames have any. A picture with no alpha is opaque. */
+SVDIMG_CHECKED svdimg_status svdimg_stack_set_frame(svdimg_context *context, svdimg_stack *stack,
+                                                    size_t frame, const svdimg_image *image);
+
+/* Over all samples together, alpha apart. The PSNR's peak is the span of an integer type, or 1. */
+typedef struct {
+    double frobenius, relative, psnr; /* as in svdimg_errors */
+    double largest;                   /* the error of any one sample, in the samples' own units */
+    size_t worst_frame;               /* counted from 0, by this: */
+    double worst_psnr;                /* its PSNR, with the width of its own range as the peak */
+    size_t unmatched;                 /* samples that are missing in only one of the two */
+} svdimg_stack_errors;
+
+/* The two must agree in frames, size and colour. Integers of different types count as 0 to 1. */
+SVDIMG_CHECKED svdimg_status svdimg_compare_stacks(svdimg_context *context, const svdimg_stack *a,
+                                                   const svdimg_stack *b,
+                                                   svdimg_stack_errors *errors);
+
+/* Only the library makes one, so later releases can add fields at its end. */
+typedef struct {
+    svdimg_bytes file;
+    svdimg_info info; /* its rank counts the eigenpictures */
+    svdimg_stack_errors decoded;
+    unsigned notices;
+} svdimg_compressed_stack;
+
+/* Heeds at most one target, SVDIMG_OPTION_LOSSLESS and SVDIMG_OPTION_MAX_ERROR among them. With
+ * none, every frame keeps 40 dB of its own range. The result is NULL after a failure. */
+SVDIMG_CHECKED svdimg_status svdimg_compress_stack(svdimg_context *context,
+                                                   const svdimg_stack *stack,
+                                                   const svdimg_options *options,
+                                                   svdimg_compressed_stack **result);
+SVDIMG_API void svdimg_compressed_stack_free(svdimg_compressed_stack *result);
+
+/* Heeds SVDIMG_OPTION_RANK, and SVDIMG_OPTION_FRAME, which gives that frame alone. A file of one
+ * picture gives a stack of one frame. */
+SVDIMG_CHECKED svdimg_status svdimg_decompress_stack(svdimg_context *context, const void *data,
+                                                     size_t size, const svdimg_options *options,
+                                                     svdimg_stack *stack);
+
+/* What that call gives with no options, but with no samples: `data` is NULL. svdimg_inspect() tells
+ * a stack by its layout, and describes the picture that one frame makes. */
+SVDIMG_CHECKED svdimg_status svdimg_inspect_stack(svdimg_context *context, const void *data,
+                                                  size_t size, svdimg_stack *stack);
 
 /* ---- Analysis ---- */
 

@@ -10,6 +10,9 @@
 /* In levels. At this step, rounding hides what error is left. */
 static const double FINEST_STEP = 0.12;
 
+/* The eye's step is that of its most visible layers, and so is finer than one for all layers. */
+static const double EYE_STEP_SHARE = 0.56;
+
 /* The step of a quality, or a guess at that of another target. The formulas are fits to photos. */
 static double first_step(const encode_request *request)
 {
@@ -17,8 +20,8 @@ static double first_step(const encode_request *request)
     /* A colour picture's first plane is its brightness times the root of 3, and grey's times 1. */
     double brightness_gain = sqrt((double)request->planes.shape.count / 3);
     if (request->target == SVDIMG_TARGET_QUALITY)
-        return unit * brightness_gain * (0.5 + 0.3 * (100 - value)) *
-               exp2(pow(100 - value, 2) / 7000);
+        return unit * brightness_gain * (request->eye_unit > 0 ? EYE_STEP_SHARE : 1) *
+               (0.5 + 0.3 * (100 - value)) * exp2(pow(100 - value, 2) / 7000);
     if (request->target == SVDIMG_TARGET_SIZE)
         return unit * fmax(4 * pow(8 * value / request->samples, -0.7), 0.2);
     double deviation = sqrt(request->error_limit / request->samples);
@@ -84,7 +87,8 @@ static step_search search_for(trial_job *job, double first)
 static svdimg_status start_patches(const encode_request *request, double *step, plane_coder **coder)
 {
     patch_survey *survey;
-    svdimg_status status = patch_survey_create(request->context, &request->planes, &survey);
+    svdimg_status status =
+        patch_survey_create(request->context, &request->planes, request->eye_unit, *step, &survey);
     step_result found = {.step = *step};
     if (status == SVDIMG_OK && request->target != SVDIMG_TARGET_QUALITY) {
         trial_job job = {request, .survey = survey};
@@ -98,7 +102,8 @@ static svdimg_status start_patches(const encode_request *request, double *step, 
     size_t side = status == SVDIMG_OK ? patch_survey_side(survey, *step = found.step) : 0;
     release(survey);
     TRY(status);
-    return patch_coder_create(request->context, &request->planes, side, coder);
+    patch_style style = {side, request->planes.shape.count, request->eye_unit};
+    return patch_coder_create(request->context, &request->planes, style, coder);
 }
 
 static svdimg_status meet_target(const encode_request *request, plane_coder *coder, double step,

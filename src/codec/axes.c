@@ -1,12 +1,14 @@
 #include "codec/axes.h"
 
 #include "base/context.h"
+#include "base/fitted.h"
 #include "base/random.h"
 #include "base/sizes.h"
 #include "image/image.h"
 #include "linalg/eigen.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Pixels are sampled in runs, to spare the cache, and compared with those REACH away. */
 enum { SAMPLES = 4096, RUN = 8, REACH = 3 };
@@ -62,4 +64,23 @@ svdimg_status fit_colour_axes(svdimg_context *context, const svdimg_image *image
             colour->axes[p][c] =
                 (int)lround((AXIS_UNIT - 1) * conventional_sign(vectors[p], 3) * vectors[p][c]);
     return SVDIMG_OK;
+}
+
+/* Brightness; the red cone against the green; and the blue one against both. */
+FITTED int OPPONENT_AXES[3][3] = {{74, 74, 74}, {7, -22, -8}, {0, 0, 127}};
+
+/* The eye sees no detail in the darkest shadows, as if they had this share of the range added. */
+FITTED float GLARE = 0.052f;
+
+float set_eye_axes(const svdimg_image *image, sample_range range, colour_axes *colour)
+{
+    float width = (float)(range.high - range.low);
+    int middle = (range.low + range.high) / 2;
+    *colour = (colour_axes){.offsets = {middle, middle, middle}};
+    if (image->channels == 1)
+        return width / 255;
+    colour->rotated = colour->cones = true;
+    colour->black = range.low - (int)lroundf(GLARE * width);
+    memcpy(colour->axes, OPPONENT_AXES, sizeof colour->axes);
+    return width / 255 * AXIS_UNIT / (float)OPPONENT_AXES[0][0];
 }

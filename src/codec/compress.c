@@ -79,7 +79,10 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool 
     request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
     request.error_limit = error_limit_of(&request);
     bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(result->target);
-    if (!at_rank)
+    if (frame->header.layout == SVDIMG_LAYOUT_PATCH &&
+        (result->target == SVDIMG_TARGET_QUALITY || result->target == SVDIMG_TARGET_SIZE))
+        request.eye_unit = set_eye_axes(image, request.range, &request.picture.colour);
+    else if (!at_rank)
         TRY(fit_colour_axes(context, image, &request.picture.colour));
 
     coded_planes coded = {0};

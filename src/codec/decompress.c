@@ -57,7 +57,7 @@ static svdimg_status decode_whole(svdimg_context *context, container *contents, 
                                   svdimg_image *image, plane_visitor visitor)
 {
     whole_factors factors;
-    layer_stack planes[MAX_PLANES] = {0};
+    layer_stack planes[SVDIMG_MAX_CHANNELS] = {0};
     svdimg_status status = read_first_layers(context, contents, asked.rank, &factors);
     if (status == SVDIMG_OK)
         status =
@@ -65,7 +65,7 @@ static svdimg_status decode_whole(svdimg_context *context, container *contents, 
     progress_until(context, PLANES_RENDERED);
     if (status == SVDIMG_OK)
         status = whole_render_at(context, &factors, image->width, image->height, planes, visitor);
-    for (size_t p = 0; p < MAX_PLANES; p++)
+    for (size_t p = 0; p < SVDIMG_MAX_CHANNELS; p++)
         layers_free(&planes[p]);
     whole_factors_free(&factors);
     return status;
@@ -75,10 +75,12 @@ static svdimg_status decode_patches(svdimg_context *context, const container *co
                                     svdimg_image *image, plane_visitor visitor)
 {
     TRY(create_picture(context, contents, 0, image));
+    const container_header *header = &contents->header;
     patch_factors *factors;
-    svdimg_status status =
-        patch_factors_read(context, contents->parts[PART_FACTORS], plane_shape_of(image),
-                           contents->header.patch_size, contents->header.ranks, &factors);
+    svdimg_status status = patch_factors_read(
+        context, contents->parts[PART_FACTORS],
+        (patch_header){header->version, plane_shape_of(image), header->patch_size, header->ranks},
+        &factors);
     progress_until(context, PLANES_RENDERED);
     if (status == SVDIMG_OK)
         status = patches_render(context, factors, visitor);

@@ -20,6 +20,7 @@ typedef struct {
     plane_source planes; /* of that picture */
     bool grey_as_colour; /* the picture is grey, and stands for three equal channels */
     sample_range range;
+    float eye_unit;     /* of patch/eye.h; 0 where the least squared error is wanted */
     double samples;     /* that count in the error */
     double error_limit; /* what the squared error must stay under; may be infinite */
     double energy;      /* the sum of the squared samples */

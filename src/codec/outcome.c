@@ -7,6 +7,7 @@
 #include "image/image.h"
 #include "image/rows.h"
 #include "kernels/squares.h"
+#include "patch/encoder.h"
 
 enum { RUN = 2048 };
 
@@ -20,16 +21,18 @@ static void measure_row(void *argument, size_t y, float *const *planes)
 {
     error_meter *meter = argument;
     const svdimg_image *image = meter->picture->image;
-    _Alignas(64) uint16_t decoded[RUN];
+    _Alignas(64) uint16_t decoded[SVDIMG_MAX_CHANNELS][RUN];
     _Alignas(64) float exact[RUN];
     size_t first = y * image->width, end = first + image->width;
     for (size_t at = first, count; at < end; at += count) {
         count = visible_run(image, image, &at, min_size(at + RUN, end));
+        size_t x = at - first;
+        SIMD_CALL(planes_to_channels)
+        (meter->picture, planes, x, count, (void *[]){decoded[0], decoded[1], decoded[2]});
         for (int c = 0; c < image->channels; c++) {
-            size_t x = at - first;
             const char *source = (char *)image->planes[c] + at * sample_bytes(image->depth);
-            SIMD_CALL(planes_to_channel)(meter->picture, planes, x, count, c, decoded);
-            meter->squares[c] += SIMD_CALL(squared_distance)(source, decoded, count, image->depth);
+            meter->squares[c] +=
+                SIMD_CALL(squared_distance)(source, decoded[c], count, image->depth);
             if (!meter->unrounded)
                 continue;
             float offset = (float)meter->picture->colour.offsets[c];
@@ -93,13 +96,13 @@ container contents_of(const encode_request *request, const coded_planes *coded)
     contents.header.colour = request->picture.colour;
     int offset = request->picture.colour.offsets[0];
     if (contents.header.shape.channels > request->picture.image->channels)
-        contents.header.colour =
-            (colour_axes){true, {{-AXIS_UNIT, -AXIS_UNIT, -AXIS_UNIT}}, {offset, offset, offset}};
+        contents.header.colour = (colour_axes){
+            true, {{-AXIS_UNIT, -AXIS_UNIT, -AXIS_UNIT}}, .offsets = {offset, offset, offset}};
     else
         contents.header.grey_as_colour = request->grey_as_colour;
-    contents.header.version = contents.header.grey_as_colour ? 2 : 1;
+    contents.header.version = contents.header.layout == SVDIMG_LAYOUT_PATCH ? PATCH_VERSION : 1;
     contents.header.patch_size = coded->kept.patch_size;
-    memcpy(contents.header.ranks, coded->kept.ranks, sizeof coded->kept.ranks);
+    memcpy(contents.header.ranks, coded->kept.ranks, sizeof contents.header.ranks);
     contents.header.lossless = coded->error.total == 0 && !request->picture.image->alpha;
     contents.parts[PART_FACTORS] = reader_of(coded->factors.data, coded->factors.size);
     contents.parts[PART_RESIDUAL] = reader_of(coded->residual.data, coded->residual.size);

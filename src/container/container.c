@@ -16,7 +16,8 @@ enum {
     FLAG_LOSSLESS = 1 << 2,
     FLAG_ROTATED = 1 << 3,
     FLAG_GREY_AS_COLOUR = 1 << 4,
-    KNOWN_FLAGS = (1 << 5) - 1,
+    FLAG_CONES = 1 << 5,
+    KNOWN_FLAGS = (1 << 6) - 1,
 };
 
 bool svdimg_is_container(const void *data, size_t size)
@@ -33,6 +34,7 @@ static void write_header(byte_buffer *body, const container_header *header)
                    (shape->channels > 1 ? FLAG_COLOUR : 0u) | (shape->depth > 8 ? FLAG_DEEP : 0u) |
                        (header->lossless ? FLAG_LOSSLESS : 0u) |
                        (header->colour.rotated ? FLAG_ROTATED : 0u) |
+                       (header->colour.cones ? FLAG_CONES : 0u) |
                        (header->grey_as_colour ? FLAG_GREY_AS_COLOUR : 0u),
                    1);
     buffer_integer(body, header->patch_size, 1);
@@ -42,6 +44,8 @@ static void write_header(byte_buffer *body, const container_header *header)
         for (int i = 0; header->colour.rotated && i < 3; i++)
             buffer_integer(body, (uint64_t)header->colour.axes[c][i] + AXIS_UNIT, 1);
     }
+    if (header->colour.cones)
+        buffer_varint(body, (uint64_t)(sample_peak(shape->depth) - header->colour.black));
 }
 
 static svdimg_status read_header(svdimg_context *context, byte_reader body,
@@ -69,6 +73,12 @@ static svdimg_status read_header(svdimg_context *context, byte_reader body,
         header->colour.offsets[c] = (int)read_little_endian(&body, sample_bytes(shape->depth));
         for (int i = 0; header->colour.rotated && i < 3; i++)
             header->colour.axes[c][i] = (int)read_little_endian(&body, 1) - AXIS_UNIT;
+    }
+    if ((header->colour.cones = flags & FLAG_CONES)) {
+        size_t peak = (size_t)sample_peak(shape->depth), below_peak = read_varint(&body);
+        valid = valid && header->version >= 2 && side && header->colour.rotated &&
+                below_peak <= 2 * peak;
+        header->colour.black = (int)peak - (int)min_size(below_peak, 2 * peak);
     }
     if (!valid || body.failed || body.left)
         return FAIL(context, SVDIMG_DAMAGED, "the container's header is damaged");

@@ -22,10 +22,6 @@ static inline size_t trellis_scratch_bytes(size_t rows)
 /* Returns the squared error, in steps. */
 SIMD_DECLARE(double, trellis_quantise, (const trellis_grid *grid, void *scratch));
 
-/* Some rows' sum of squares, and their largest magnitude. */
-SIMD_DECLARE(float, survey_rows,
-             (const float *exact, size_t rows, size_t columns, size_t stride, float *largest));
-
 /* Roughly the magnitudes that the trellis will give a row. Expectations are built from these. */
 SIMD_DECLARE(void, guess_magnitudes,
              (const float *exact, float scale, size_t count, int32_t *magnitudes));

@@ -180,26 +180,6 @@ double SIMD_NAME(trellis_quantise)(const trellis_grid *grid, void *scratch)
     return total;
 }
 
-float SIMD_NAME(survey_rows)(const float *exact, size_t rows, size_t columns, size_t stride,
-                             float *largest)
-{
-    float_vector sums = {0}, peaks = {0};
-    for (; rows > 0; rows--, exact += stride)
-        for (size_t x = 0; x < columns; x += SIMD_LANES) {
-            float_vector squares = load_floats(exact + x) * load_floats(exact + x);
-            sums += squares;
-            peaks = choose(squares > peaks, squares, peaks);
-        }
-    float sum = 0, peak = 0;
-#pragma omp simd reduction(+ : sum) reduction(max : peak)
-    for (size_t lane = 0; lane < SIMD_LANES; lane++) {
-        sum += sums[lane];
-        peak = peaks[lane] > peak ? peaks[lane] : peak;
-    }
-    *largest = __builtin_sqrtf(peak);
-    return sum;
-}
-
 void SIMD_NAME(guess_magnitudes)(const float *restrict exact, float scale, size_t count,
                                  int32_t *restrict magnitudes)
 {

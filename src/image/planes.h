@@ -4,7 +4,8 @@
 
 #include "base/buffer.h"
 
-enum { MAX_PLANES = SVDIMG_MAX_CHANNELS };
+/* The whole layout takes no more than a picture has channels. */
+enum { MAX_PLANES = 256 };
 
 typedef struct {
     size_t width, height, count;

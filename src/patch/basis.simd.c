@@ -2,14 +2,14 @@
 
 SIMD_INLINE void undo_turn(basis_turn turn, float *layers, size_t lanes, size_t stride)
 {
-    int unit_squared = TANGENT_UNIT * TANGENT_UNIT, squared = turn.tangent * turn.tangent;
-    float cosine = (float)(unit_squared - squared) / (float)(unit_squared + squared);
-    float sine = -((float)(2 * TANGENT_UNIT * turn.tangent) / (float)(unit_squared + squared));
+    rotation back = rotation_of(-turn.tangent);
+    float_vector cosine = (float_vector){0} + back.cosine, sine = (float_vector){0} + back.sine;
     float *first = layers + turn.first * stride, *second = layers + turn.second * stride;
     for (size_t x = 0; x < lanes; x += SIMD_LANES) {
         float_vector a = load_floats(first + x), b = load_floats(second + x);
-        store_floats(first + x, cosine * a + sine * b);
-        store_floats(second + x, cosine * b - sine * a);
+        rotate(cosine, sine, &a, &b);
+        store_floats(first + x, a);
+        store_floats(second + x, b);
     }
 }
 

@@ -1,64 +1,125 @@
 #include "patch/cells.h"
 
-#include "kernels/geometric.h"
-
 /* The filter looks this far back from the newest row of cells. */
 enum { KEPT_ROWS = 2 * FILTER_REACH };
+
+static size_t pixel_floats(const patch_tiling *tiling)
+{
+    return (KEPT_ROWS + tiling->side) * tiling->pixel_stride;
+}
 
 cell_walk cell_walk_start(carver *block, const patch_factors *factors)
 {
     const patch_tiling *tiling = &factors->tiling;
-    size_t row_bytes = tiling->pixel_stride * sizeof(float);
-    cell_walk walk = {.factors = factors, .step = geometric_value(factors->step_code, STEP_BITS)};
+    size_t planes = factors->shape.count;
+    cell_walk walk = {.factors = factors};
     walk.transform_scratch = carve_zeroed(block, lapped_scratch_floats(tiling), sizeof(float));
-    walk.layers = carve(block, layer_count(tiling) * tiling->stride, sizeof(float));
-    for (size_t p = 0; p < factors->shape.count; p++) {
-        walk.planes[p].lines[0] = carve(block, tiling->side, row_bytes);
-        walk.planes[p].lines[1] = carve(block, tiling->side, row_bytes);
-        /* Zeroed, since the filter's last vector runs past the cells. */
-        walk.planes[p].pixels = carve_zeroed(block, KEPT_ROWS + tiling->side, row_bytes);
+    walk.turning_scratch =
+        carve(block, turning_scratch_floats(&factors->axes, tiling), sizeof(float));
+    walk.layers =
+        carve(block, max_size(factors->axes.planes, 1) * plane_floats(tiling), sizeof(float));
+    walk.sharpness = carve(block, factors->coarseness.columns, sizeof(float));
+    walk.limits = carve(block, factors->coarseness.columns, sizeof(float));
+    walk.coarseness = carve(block, tiling->lanes, sizeof(int32_t));
+    for (size_t i = 0; i < 2; i++) {
+        walk.lines[i] = carve(block, planes * line_floats(tiling), sizeof(float));
+        walk.line_counts[i] = carve(block, planes, sizeof(size_t));
     }
+    /* Zeroed, since the filter's last vector runs past the cells. */
+    walk.pixels = carve_zeroed(block, planes * pixel_floats(tiling), sizeof(float));
     return walk;
 }
 
-static patch_lines decode_lines(const cell_walk *walk, size_t plane, size_t row)
+/* Sets the layers up to `reach`, which is at least the plane's own. */
+static void load_scores(const cell_walk *walk, size_t plane, size_t row, size_t reach,
+                        float *layers)
 {
     const patch_factors *factors = walk->factors;
     const patch_tiling *tiling = &factors->tiling;
+    const patch_plane *own = &factors->planes[plane];
+    score_scale scale = {step_of(factors), .coarseness = walk->coarseness};
     const float *means = mean_row(factors, plane, row);
     for (size_t x = 0; x < tiling->columns; x++)
-        walk->layers[x] = means[x] * walk->step;
-    size_t reach = factors->score_rows[row][plane].reach;
+        layers[x] = means[x] * scale.step;
     const uint8_t *stored = stored_scores(factors, plane, row);
-    for (size_t layer = 1; layer < tiling->first_layer[reach]; layer++)
-        stored = SIMD_CALL(load_scaled_layer)(stored, tiling->lanes, walk->step,
-                                              walk->layers + layer * tiling->stride);
-    reach = SIMD_CALL(scores_to_coefficients)(&factors->bases[plane], tiling, walk->layers, reach);
-    float *lines = walk->planes[plane].lines[row % 2];
-    SIMD_CALL(synthesise_across)(tiling, walk->layers, reach, lines, walk->transform_scratch);
-    return (patch_lines){lines, min_size(reach, tiling->side), false};
+    size_t count = tiling->first_layer[own->score_rows[row].reach];
+    for (size_t layer = 1; layer < count; layer++) {
+        scale.factor = own->steps[layer];
+        stored = SIMD_CALL(load_scaled_layer)(stored, tiling->lanes, &scale,
+                                              layers + layer * tiling->stride);
+    }
+    memset(layers + count * tiling->stride, 0,
+           (tiling->first_layer[reach] - count) * tiling->stride * sizeof *layers);
+}
+
+/* The planes from `first` up to `end` turn together, or are only one. */
+static void decode_lines(const cell_walk *walk, size_t first, size_t end, size_t row)
+{
+    const patch_factors *factors = walk->factors;
+    const patch_tiling *tiling = &factors->tiling;
+    size_t reach = 1;
+    for (size_t p = first; p < end; p++)
+        reach = max_size(reach, factors->planes[p].score_rows[row].reach);
+    for (size_t p = first; p < end; p++)
+        load_scores(walk, p, row, reach, walk->layers + (p - first) * plane_floats(tiling));
+    if (end - first > 1)
+        SIMD_CALL(turn_planes)
+    (&factors->axes, tiling, row, true, tiling->first_layer[reach], walk->layers,
+     walk->turning_scratch);
+    for (size_t p = first; p < end; p++) {
+        float *layers = walk->layers + (p - first) * plane_floats(tiling);
+        reach = SIMD_CALL(scores_to_coefficients)(&factors->planes[p].basis, tiling, layers, reach);
+        SIMD_CALL(synthesise_across)
+        (tiling, layers, reach, walk->lines[row % 2] + p * line_floats(tiling),
+         walk->transform_scratch);
+        walk->line_counts[row % 2][p] = min_size(reach, tiling->side);
+    }
+}
+
+static void decode_row(const cell_walk *walk, size_t row)
+{
+    const patch_factors *factors = walk->factors;
+    spread_coarseness(factors, row, walk->coarseness);
+    for (size_t p = 0, end = max_size(factors->axes.planes, 1); p < factors->shape.count; p = end++)
+        decode_lines(walk, p, end, row);
+}
+
+static patch_lines lines_of(const cell_walk *walk, size_t plane, size_t row, bool mirrored)
+{
+    return (patch_lines){walk->lines[row % 2] + plane * line_floats(&walk->factors->tiling),
+                         walk->line_counts[row % 2][plane], mirrored};
 }
 
 /* Cell row r lies between patch rows r - 1 and r. */
-static void decode_cells(cell_walk *walk, size_t cell_row, bool continued)
+static void decode_cells(const cell_walk *walk, size_t cell_row, bool continued)
 {
     const patch_tiling *tiling = &walk->factors->tiling;
     size_t kept = KEPT_ROWS * tiling->pixel_stride;
+    bool is_first = cell_row == 0, is_last = cell_row == tiling->rows;
+    if (!continued && !is_first)
+        decode_row(walk, cell_row - 1);
+    if (!is_last)
+        decode_row(walk, cell_row);
     for (size_t p = 0; p < walk->factors->shape.count; p++) {
-        struct plane_walk *plane = &walk->planes[p];
+        float *pixels = walk->pixels + p * pixel_floats(tiling);
         if (continued)
-            memcpy(plane->pixels, plane->pixels + tiling->side * tiling->pixel_stride,
-                   kept * sizeof(float));
-        else if (cell_row > 0)
-            plane->newest = decode_lines(walk, p, cell_row - 1);
-        patch_lines above = plane->newest;
-        if (cell_row < tiling->rows)
-            plane->newest = decode_lines(walk, p, cell_row);
-        patch_lines below = plane->newest;
-        if (cell_row == 0)
-            above = (patch_lines){below.lines, below.count, true};
-        below.mirrored = cell_row == tiling->rows;
-        SIMD_CALL(synthesise_down)(tiling, above, below, plane->pixels + kept);
+            memcpy(pixels, pixels + line_floats(tiling), kept * sizeof *pixels);
+        SIMD_CALL(synthesise_down)
+        (tiling, lines_of(walk, p, cell_row - !is_first, is_first),
+         lines_of(walk, p, cell_row - is_last, is_last), pixels + kept);
+    }
+}
+
+static void set_edges(const cell_walk *walk, size_t band)
+{
+    const patch_factors *factors = walk->factors;
+    const int8_t *coarseness = map_row(factors->coarseness, band);
+    float edge = (float)factors->edge / 8 * step_of(factors);
+    for (size_t x = 0; x < factors->coarseness.columns; x++) {
+        float height = edge * geometric_value(COARSENESS_CODE * coarseness[x], STEP_BITS);
+        walk->sharpness[x] = 1 / height;
+        /* The weights come from a sample, which may have held no strong edge. */
+        walk->limits[x] = factors->version > 1 ? height : INFINITY;
     }
 }
 
@@ -66,21 +127,21 @@ void walk_cells(cell_walk *walk, size_t first, size_t end, row_visitor *visit, v
 {
     const patch_factors *factors = walk->factors;
     const patch_tiling *tiling = &factors->tiling;
-    filter_input input = {.planes = factors->shape.count,
-                          .width = factors->shape.width,
-                          .stride = tiling->pixel_stride,
-                          .step = walk->step};
-    size_t lag = tiling->side / 2 + FILTER_REACH;
+    filter_input input = {factors->shape.count,         factors->shape.width,
+                          tiling->pixel_stride,         pixel_floats(tiling),
+                          .sharpness = walk->sharpness, .limits = walk->limits};
+    size_t lag = tiling->side / 2 + FILTER_REACH, band = SIZE_MAX;
     if (first > 0)
         decode_cells(walk, first - 1, false);
     for (size_t cell_row = first; cell_row < end; cell_row++) {
         decode_cells(walk, cell_row, cell_row > 0);
-        for (size_t i = cell_row ? 0 : lag;
-             i < tiling->side && cell_row * tiling->side + i - lag < factors->shape.height; i++) {
-            for (size_t p = 0; p < factors->shape.count; p++)
-                input.rows[p] = walk->planes[p].pixels + (FILTER_REACH + i) * tiling->pixel_stride +
-                                tiling->side / 2;
-            visit(visitor, cell_row * tiling->side + i - lag, &input);
+        for (size_t i = cell_row ? 0 : lag, y = cell_row * tiling->side + i - lag;
+             i < tiling->side && y < factors->shape.height; i++, y++) {
+            if (band != y / BAND)
+                set_edges(walk, band = y / BAND);
+            input.first =
+                walk->pixels + (FILTER_REACH + i) * tiling->pixel_stride + tiling->side / 2;
+            visit(visitor, y, &input);
         }
     }
 }

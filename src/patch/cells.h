@@ -7,13 +7,14 @@
 
 typedef struct {
     const patch_factors *factors;
-    float step;
-    float *layers, *transform_scratch;
-    struct plane_walk {
-        float *lines[2]; /* by parity of the patch row */
-        patch_lines newest;
-        float *pixels; /* the rows that the filter looks back at, then the newest row of cells */
-    } planes[MAX_PLANES];
+    float *layers; /* of the planes that turn together, or of one */
+    float *transform_scratch, *turning_scratch, *sharpness, *limits;
+    int32_t *coarseness;
+
+    /* These hold one plane after another. */
+    float *lines[2];        /* by parity of the patch row */
+    size_t *line_counts[2]; /* how many of those are set */
+    float *pixels; /* the rows that the filter looks back at, then the newest row of cells */
 } cell_walk;
 
 cell_walk cell_walk_start(carver *block, const patch_factors *factors);

@@ -30,7 +30,7 @@ static strip_work start_strip(carver *block, const render_job *job)
 static void finish_row(void *argument, size_t y, const filter_input *input)
 {
     const strip_work *work = argument;
-    SIMD_CALL(post_filter_row)(&work->job->factors->filter, input, work->filtered);
+    SIMD_CALL(post_filter_row)(work->job->factors->filters, input, work->filtered);
     work->job->visitor.take_row(work->job->visitor.self, y, work->filtered);
 }
 
@@ -52,4 +52,29 @@ svdimg_status patches_render(svdimg_context *context, const patch_factors *facto
     render_job job = {factors, visitor, divide_up(cell_rows, strips)};
     return parallel_for(context, divide_up(cell_rows, job.strip_cells),
                         CARVED_BYTES(start_strip, &job), render_strip, &job);
+}
+
+svdimg_status patches_render_means(svdimg_context *context, const patch_factors *factors,
+                                   plane_visitor visitor)
+{
+    const patch_tiling *tiling = &factors->tiling;
+    size_t stride = padded_stride(tiling->columns);
+    float *values = allocate_zeroed(factors->shape.count * stride, sizeof *values),
+          *rows[MAX_PLANES];
+    if (!values)
+        return FAIL_MEMORY(context);
+    /* Where all patches have one mean, each pixel gets it through two halves of a function. */
+    float gain = tiling->synthesis[0][0][0] + tiling->synthesis[0][0][tiling->side];
+    float scale = step_of(factors) * gain * gain;
+    for (size_t row = 0; row < tiling->rows; row++) {
+        for (size_t p = 0; p < factors->shape.count; p++) {
+            const float *means = mean_row(factors, p, row);
+            rows[p] = values + p * stride;
+            for (size_t x = 0; x < tiling->columns; x++)
+                rows[p][x] = means[x] * scale;
+        }
+        visitor.take_row(visitor.self, row, rows);
+    }
+    release(values);
+    return SVDIMG_OK;
 }

@@ -1,35 +1,52 @@
 #include "patch/encoder.h"
 
 #include "base/context.h"
+#include "base/fitted.h"
 #include "base/parallel.h"
 #include "entropy/grid_quantiser.h"
-#include "kernels/geometric.h"
 #include "kernels/wavelet.h"
 #include "patch/decoder.h"
 #include "patch/filter_fit.h"
+#include "patch/masking.h"
 #include "patch/scores_quantiser.h"
 #include "patch/syntax.h"
 #include "patch/unfold.h"
 
-/* The worth of a bit, in squared steps. */
-static const float MEAN_LAMBDA = 0.24f;
+/* For the least squared error, and then for the eye. */
+typedef struct {
+    float mean_lambda, score_lambdas[2]; /* the worth of a bit, in squared steps */
+    float edge;                          /* in steps */
+    float filter_share; /* of the first plane's weights: the eye likes it less smooth */
+} encoder_habits;
+FITTED encoder_habits HABITS[2] = {{0.24f, {SCORE_LAMBDA, SCORE_LAMBDA}, 1.5f, 1},
+                                   {0.14f, {0.2f, 0.24f}, 1.8f, 0.82f}};
 
-/* The post-filter serves steps within this factor of the one that it was fitted at. */
+/* The post-filter and the regions' axes serve steps within this factor of the one that they were
+ * fitted at. */
 static const double REFIT_RATIO = 1.25;
 
 /* A stored score is also held as the entropy coder's token, of two bytes. */
 static const double BYTES_PER_STORED_BYTE = 3;
 
-enum { STRIPE_PIXELS = 512 };
+enum { STRIPE_PIXELS = 512, LONE_STRIPE_PIXELS = 128 };
 
 typedef struct {
     plane_coder steps;
     svdimg_context *context;
     const plane_source *source;
+    float eye_unit;
     patch_factors *factors;
-    float *exact_means[MAX_PLANES]; /* as wavelet coefficients */
-    double filter_step;
+    float *exact_means; /* as wavelet coefficients, one plane after another */
+    tile_grid tiles;    /* only for the eye, and only at the start */
+    float *exact_coarseness;
+    double fitted_step;
 } patch_encoder;
+
+static float *exact_means(const patch_encoder *encoder, size_t plane)
+{
+    const patch_tiling *tiling = &encoder->factors->tiling;
+    return encoder->exact_means + plane * tiling->rows * padded_stride(tiling->columns);
+}
 
 static svdimg_status gather_means(void *argument, size_t stripe, void *scratch)
 {
@@ -37,12 +54,18 @@ static svdimg_status gather_means(void *argument, size_t stripe, void *scratch)
     const patch_factors *factors = encoder->factors;
     const patch_tiling *tiling = &factors->tiling;
     unfolder walk = unfolder_start(CARVER(scratch), encoder->source, tiling);
-    for (size_t row = stripe * factors->stripe_rows; row < stripe_end(factors, stripe); row++)
-        for (size_t p = 0; p < factors->shape.count; p++) {
-            unfold_row(&walk, row, p, 1);
-            memcpy(encoder->exact_means[p] + row * padded_stride(tiling->columns), walk.layers,
-                   tiling->lanes * sizeof(float));
+    for (size_t row = stripe * factors->stripe_rows; row < stripe_end(factors, stripe); row++) {
+        for (size_t p = 0; p < factors->shape.count; p++)
+            unfold_row(&walk, row, p, 1,
+                       exact_means(encoder, p) + row * padded_stride(tiling->columns));
+        for (size_t y = 0; encoder->eye_unit > 0 && y < tiling->side; y += TILE) {
+            const float *pixels[TILE];
+            for (size_t i = 0; i < TILE; i++)
+                pixels[i] = unfolded_pixels(&walk, y + i);
+            SIMD_CALL(measure_tiles)
+            (pixels, encoder->eye_unit, encoder->tiles, (row * tiling->side + y) / TILE);
         }
+    }
     return SVDIMG_OK;
 }
 
@@ -51,8 +74,33 @@ static svdimg_status transform_means(void *argument, size_t plane, void *scratch
     const patch_encoder *encoder = argument;
     size_t rows = encoder->factors->tiling.rows, columns = encoder->factors->tiling.columns;
     SIMD_CALL(wavelet_forward_grid)
-    (encoder->exact_means[plane], rows, columns, padded_stride(columns), scratch);
+    (exact_means(encoder, plane), rows, columns, padded_stride(columns), scratch);
     return SVDIMG_OK;
+}
+
+static svdimg_status weigh_blocks(void *argument, size_t band, void *scratch)
+{
+    const patch_encoder *encoder = argument;
+    float *coarseness = encoder->exact_coarseness + band * encoder->factors->coarseness.columns;
+    SIMD_CALL(weigh_band)(encoder->tiles, band, coarseness, scratch);
+    return SVDIMG_OK;
+}
+
+/* Finds what no step changes: the means, and the coarseness. */
+static svdimg_status take_in(patch_encoder *encoder)
+{
+    svdimg_context *context = encoder->context;
+    const patch_factors *factors = encoder->factors;
+    TRY(parallel_for(context, factors->stripes,
+                     CARVED_BYTES(unfolder_start, encoder->source, &factors->tiling), gather_means,
+                     encoder));
+    if (encoder->eye_unit > 0) {
+        TRY(parallel_for(context, factors->coarseness.rows, masking_scratch_bytes(encoder->tiles),
+                         weigh_blocks, encoder));
+        SIMD_CALL(round_coarseness)(encoder->exact_coarseness, factors->coarseness);
+    }
+    return parallel_for(context, factors->shape.count, means_scratch_bytes(factors),
+                        transform_means, encoder);
 }
 
 static svdimg_status quantise_means(void *argument, size_t plane, void *scratch)
@@ -61,8 +109,8 @@ static svdimg_status quantise_means(void *argument, size_t plane, void *scratch)
     patch_factors *factors = encoder->factors;
     grid_quantiser work = grid_quantiser_start(CARVER(scratch), mean_grid(factors, plane));
     for (size_t row = 0; row < factors->tiling.rows; row++)
-        work.scales[row] = 1 / (MEAN_STEP * geometric_value(factors->step_code, STEP_BITS));
-    quantise_grid(&work, encoder->exact_means[plane], MEAN_LAMBDA);
+        work.scales[row] = 1 / (mean_step(factors, plane) * step_of(factors));
+    quantise_grid(&work, exact_means(encoder, plane), HABITS[encoder->eye_unit > 0].mean_lambda);
     decode_means(factors, plane, scratch);
     return SVDIMG_OK;
 }
@@ -71,17 +119,30 @@ static svdimg_status quantise(plane_coder *self, double step, bool choices_held,
 {
     patch_encoder *encoder = (patch_encoder *)self;
     patch_factors *factors = encoder->factors;
+    const encoder_habits *habits = &HABITS[encoder->eye_unit > 0];
+    bool refits = !choices_held && (step >= encoder->fitted_step * REFIT_RATIO ||
+                                    step * REFIT_RATIO <= encoder->fitted_step);
     factors->step_code = geometric_code(step, STEP_BITS, STEP_LIMIT);
+    factors->edge = (int32_t)lroundf(8 * habits->edge);
+    for (size_t p = 0; refits && encoder->eye_unit > 0 && p < factors->shape.count; p++) {
+        patch_plane *plane = &factors->planes[p];
+        plane->profile = eye_profile(encoder->eye_unit, p, factors->tiling.side, step);
+        profile_steps(&plane->profile, &factors->tiling, plane->steps);
+    }
     size_t scratch_bytes = max_size(CARVED_BYTES(grid_quantiser_start, mean_grid(factors, 0)),
                                     means_scratch_bytes(factors));
     TRY(parallel_for(encoder->context, factors->shape.count, scratch_bytes, quantise_means,
                      encoder));
-    TRY(quantise_scores(encoder->context, encoder->source, factors, kept));
-    if (choices_held ||
-        (step < encoder->filter_step * REFIT_RATIO && step * REFIT_RATIO > encoder->filter_step))
+    score_choices choices = {{habits->score_lambdas[0], habits->score_lambdas[1]}, refits};
+    TRY(quantise_scores(encoder->context, encoder->source, choices, factors, kept));
+    if (!refits)
         return SVDIMG_OK;
-    encoder->filter_step = step;
-    return fit_filter(encoder->context, encoder->source, factors, SCORE_LAMBDA);
+    encoder->fitted_step = step;
+    TRY(fit_filter(encoder->context, encoder->source, factors, SCORE_LAMBDA));
+    int32_t *weights = factors->filters[0].weights;
+    for (size_t t = 0; t < FILTER_TERMS; t++)
+        weights[t] = (int32_t)lroundf((float)weights[t] * habits->filter_share);
+    return SVDIMG_OK;
 }
 
 static svdimg_status render(plane_coder *self, plane_visitor visitor)
@@ -103,33 +164,49 @@ static svdimg_status write(plane_coder *self, byte_buffer *body)
 static void destroy(plane_coder *self)
 {
     patch_encoder *encoder = (patch_encoder *)self;
-    for (size_t p = 0; p < MAX_PLANES; p++)
-        release(encoder->exact_means[p]);
+    release(encoder->exact_means);
     patch_factors_free(encoder->factors);
     release(encoder);
 }
 
-svdimg_status patch_coder_create(svdimg_context *context, const plane_source *source, size_t side,
-                                 plane_coder **coder)
+/* Whole bands. Stripes come in pairs, for two cores, unless the planes are small. */
+static size_t stripe_rows_for(plane_shape shape, size_t side)
+{
+    size_t stripes = shape.height <= LONE_STRIPE_PIXELS
+                         ? 1
+                         : round_up(divide_up(shape.height, STRIPE_PIXELS), 2);
+    return max_size(divide_up(shape.height, stripes * BAND) * (BAND / side), SHORTEST_STRIPE);
+}
+
+svdimg_status patch_coder_create(svdimg_context *context, const plane_source *source,
+                                 patch_style style, plane_coder **coder)
 {
     patch_encoder *encoder = allocate(1, sizeof *encoder);
     if (!(*coder = (plane_coder *)encoder))
         return FAIL_MEMORY(context);
     plane_shape shape = source->shape;
-    size_t stripes = round_up(divide_up(shape.height, STRIPE_PIXELS), 2);
-    size_t stripe_rows = max_size(divide_up(shape.height, stripes * side), SHORTEST_STRIPE);
-    patch_factors *factors = patch_factors_create(shape, side, stripe_rows);
-    *encoder =
-        (patch_encoder){{quantise, render, write, destroy}, context, source, .factors = factors};
+    patch_factors *factors = patch_factors_create((patch_outline){
+        PATCH_VERSION, shape, style.side, stripe_rows_for(shape, style.side), style.turned_planes});
+    *encoder = (patch_encoder){
+        {quantise, render, write, destroy}, context, source, style.eye_unit, .factors = factors};
     if (!factors)
         return FAIL_MEMORY(context);
-    size_t means = factors->tiling.rows * padded_stride(factors->tiling.columns);
-    for (size_t p = 0; p < shape.count; p++)
-        if (!(encoder->exact_means[p] = allocate_zeroed(means, sizeof(float))))
-            return FAIL_MEMORY(context);
-    TRY(parallel_for(context, factors->stripes,
-                     CARVED_BYTES(unfolder_start, source, &factors->tiling), gather_means,
-                     encoder));
-    return parallel_for(context, shape.count, means_scratch_bytes(factors), transform_means,
-                        encoder);
+    const patch_tiling *tiling = &factors->tiling;
+    encoder->exact_means =
+        allocate_zeroed(shape.count * tiling->rows, padded_stride(tiling->columns) * sizeof(float));
+    tile_grid *tiles = &encoder->tiles;
+    if (style.eye_unit > 0)
+        *tiles = (tile_grid){.rows = tiling->rows * style.side / TILE,
+                             .columns = tiling->columns * style.side / TILE};
+    size_t count = tiles->rows * tiles->columns;
+    tiles->means =
+        allocate(2 * count + factors->coarseness.rows * factors->coarseness.columns, sizeof(float));
+    svdimg_status status = encoder->exact_means && tiles->means ? SVDIMG_OK : FAIL_MEMORY(context);
+    if (status == SVDIMG_OK) {
+        tiles->variances = tiles->means + count;
+        encoder->exact_coarseness = tiles->variances + count;
+        status = take_in(encoder);
+    }
+    release(tiles->means);
+    return status;
 }

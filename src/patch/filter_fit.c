@@ -2,7 +2,6 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
-#include "kernels/geometric.h"
 #include "patch/cells.h"
 
 #include <cblas.h>
@@ -13,11 +12,11 @@ enum { SYSTEM = FILTER_TERMS + 1, DESCENT_SWEEPS = 200, RIDGE_BITS = 30 };
 /* The sample: runs of pixels from a few strips. */
 enum { RUN = 256, RUN_SPACING = 3, STRIP_PIXELS = 16, MAX_STRIPS = 8 };
 
-/* The share of the error that filtering a plane must remove. */
-static const double WORTH_THE_TIME = 0.004;
+/* The error that filtering a plane must remove, as a share of the mean plane's. */
+static const double WORTH_THE_TIME = 0.012;
 
 typedef struct {
-    double products[MAX_PLANES][SYSTEM][SYSTEM]; /* lower triangles */
+    double products[SYSTEM][SYSTEM]; /* a lower triangle */
     size_t pixels;
 } normal_equations;
 
@@ -25,31 +24,39 @@ typedef struct {
     const plane_source *source;
     const patch_factors *factors;
     size_t strips;
-    normal_equations *equations; /* for each strip */
+    normal_equations *equations; /* for each strip, then each plane */
 } fit_job;
 
 typedef struct {
     const plane_source *planes;
     cell_walk cells;
     normal_equations *equations;
-    float *source[MAX_PLANES], *terms[MAX_PLANES];
+    float *source[MAX_PLANES], *terms;
 } row_sampler;
 
-static void add_run(const row_sampler *sampler, const filter_input *run, size_t start)
+/* An error counts in the steps of its block. */
+static void add_run(const row_sampler *sampler, const filter_input *run, size_t plane, size_t start)
 {
-    SIMD_CALL(post_filter_terms)(run, sampler->terms, RUN);
-    for (size_t p = 0; p < run->planes; p++) {
-        size_t count = filter_terms(p) + 1;
-        float *errors = sampler->terms[p] + filter_terms(p) * RUN, products[SYSTEM][SYSTEM];
-        for (size_t x = 0; x < run->width; x++)
-            errors[x] = sampler->source[p][start + x] - run->rows[p][x];
-        cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)count, (int)run->width, 1,
-                    sampler->terms[p], RUN, 0, products[0], SYSTEM);
-        for (size_t i = 0; i < count; i++)
-            for (size_t j = 0; j <= i; j++)
-                sampler->equations->products[p][i][j] += products[i][j];
-    }
-    sampler->equations->pixels += run->width;
+    const patch_factors *factors = sampler->cells.factors;
+    size_t count = filter_terms(plane) + 1;
+    float *errors = sampler->terms + filter_terms(plane) * RUN, products[SYSTEM][SYSTEM];
+    SIMD_CALL(post_filter_terms)(run, plane, sampler->terms, RUN);
+    for (size_t x = 0; x < run->width; x++)
+        errors[x] = sampler->source[plane][start + x] - run->first[plane * run->apart + x];
+    float edge = (float)factors->edge / 8 * step_of(factors);
+    for (size_t t = 0; has_coarseness(factors) && t < count; t++)
+        for (size_t block = 0; block * BAND < run->width; block++) {
+            float *terms = sampler->terms + t * RUN + block * BAND,
+                  weight = edge * run->sharpness[block];
+            for (size_t x = 0; x < BAND; x++)
+                terms[x] *= weight;
+        }
+    cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)count, (int)run->width, 1,
+                sampler->terms, RUN, 0, products[0], SYSTEM);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j <= i; j++)
+            sampler->equations[plane].products[i][j] += products[i][j];
+    sampler->equations[plane].pixels += run->width;
 }
 
 /* Neighbouring rows say much the same, so each gives only some of its runs. */
@@ -61,20 +68,20 @@ static void sample_row(void *visitor, size_t y, const filter_input *input)
     for (size_t start = y % spacing * RUN; start < input->width; start += spacing * RUN) {
         filter_input run = *input;
         run.width = min_size(RUN, input->width - start);
+        run.first += start;
+        run.sharpness += start / BAND;
         for (size_t p = 0; p < run.planes; p++)
-            run.rows[p] += start;
-        add_run(sampler, &run, start);
+            add_run(sampler, &run, p, start);
     }
 }
 
 static row_sampler start_sampler(carver *block, const fit_job *fit, size_t strip)
 {
     row_sampler sampler = {fit->source, cell_walk_start(block, fit->factors),
-                           .equations = &fit->equations[strip]};
-    for (size_t p = 0; p < fit->factors->shape.count; p++) {
+                           .equations = &fit->equations[strip * fit->factors->shape.count]};
+    for (size_t p = 0; p < fit->factors->shape.count; p++)
         sampler.source[p] = carve(block, fit->factors->tiling.pixel_stride, sizeof(float));
-        sampler.terms[p] = carve(block, SYSTEM, RUN * sizeof(float));
-    }
+    sampler.terms = carve_zeroed(block, SYSTEM, RUN * sizeof(float));
     return sampler;
 }
 
@@ -120,28 +127,29 @@ static double solve_weights(double products[SYSTEM][SYSTEM], size_t count, doubl
     return removed;
 }
 
-static void choose_weights(const fit_job *fit, double bit_worth, post_filter *filter)
+static void choose_weights(const fit_job *fit, double bit_worth, plane_filter *filters)
 {
-    normal_equations *total = fit->equations;
-    for (size_t strip = 1; strip < fit->strips; strip++) {
-        cblas_daxpy(sizeof total->products / sizeof(double), 1,
-                    fit->equations[strip].products[0][0], 1, total->products[0][0], 1);
-        total->pixels += fit->equations[strip].pixels;
+    normal_equations *totals = fit->equations;
+    size_t planes = fit->factors->shape.count;
+    for (size_t i = planes; i < fit->strips * planes; i++) {
+        cblas_daxpy(SYSTEM * SYSTEM, 1, totals[i].products[0], 1, totals[i % planes].products[0],
+                    1);
+        totals[i % planes].pixels += totals[i].pixels;
     }
     double share =
-        (double)total->pixels / (double)(fit->source->shape.width * fit->source->shape.height);
+        (double)totals->pixels / (double)(fit->source->shape.width * fit->source->shape.height);
     double error = 0;
-    for (size_t p = 0; p < fit->factors->shape.count; p++)
-        error += total->products[p][filter_terms(p)][filter_terms(p)];
-    for (size_t p = 0; p < fit->factors->shape.count; p++) {
-        int32_t *weights = filter->weights[p];
-        double removed = solve_weights(total->products[p], filter_terms(p), RIDGE_BITS * bit_worth,
+    for (size_t p = 0; p < planes; p++)
+        error += totals[p].products[filter_terms(p)][filter_terms(p)];
+    for (size_t p = 0; p < planes; p++) {
+        int32_t *weights = filters[p].weights;
+        double removed = solve_weights(totals[p].products, filter_terms(p), RIDGE_BITS * bit_worth,
                                        weights),
                bits = 0;
         for (size_t t = 0; t < filter_terms(p); t++)
             bits += signed_length(weights[t]);
-        if (removed <= bits * bit_worth * share + WORTH_THE_TIME * error)
-            memset(weights, 0, sizeof filter->weights[p]);
+        if (removed <= bits * bit_worth * share + WORTH_THE_TIME * error / (double)planes)
+            filters[p] = (plane_filter){0};
     }
 }
 
@@ -150,13 +158,12 @@ svdimg_status fit_filter(svdimg_context *context, const plane_source *source,
 {
     fit_job fit = {source, factors,
                    min_size(MAX_STRIPS, divide_up(source->shape.height, 2 * STRIP_PIXELS)), NULL};
-    if (!(fit.equations = allocate_zeroed(fit.strips, sizeof *fit.equations)))
+    if (!(fit.equations = allocate_zeroed(fit.strips * source->shape.count, sizeof *fit.equations)))
         return FAIL_MEMORY(context);
     svdimg_status status =
         parallel_for(context, fit.strips, CARVED_BYTES(start_sampler, &fit, 0), sample_strip, &fit);
     if (status == SVDIMG_OK)
-        choose_weights(&fit, lambda * pow(geometric_value(factors->step_code, STEP_BITS), 2),
-                       &factors->filter);
+        choose_weights(&fit, lambda * pow(step_of(factors), 2), factors->filters);
     release(fit.equations);
     return status;
 }

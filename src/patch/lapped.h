@@ -6,6 +6,12 @@
 
 #include "patch/tiling.h"
 
+/* The lines of one plane, or its cells, for a row of patches. */
+static inline size_t line_floats(const patch_tiling *tiling)
+{
+    return tiling->side * tiling->pixel_stride;
+}
+
 /* Must be zeroed before its first use. */
 static inline size_t lapped_scratch_floats(const patch_tiling *tiling)
 {

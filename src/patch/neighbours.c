@@ -12,11 +12,14 @@ score_neighbours neighbours_start(carver *block, const patch_factors *factors)
     if (around.inside)
         memset(around.inside, 0xff, tiling->columns * sizeof(int32_t));
     around.states = carve_zeroed(block, tiling->stride, sizeof(int32_t));
-    size_t entries = layer_count(tiling) * tiling->stride;
+    around.planes = carve(block, factors->shape.count, sizeof *around.planes);
     for (size_t p = 0; p < factors->shape.count; p++) {
-        around.planes[p].current.layers = carve(block, entries, sizeof(int32_t));
-        around.planes[p].above.layers = carve(block, entries, sizeof(int32_t));
-        around.planes[p].trend.layers = carve(block, entries, sizeof(int32_t));
+        struct plane_neighbours plane = {0};
+        plane.current.layers = carve(block, plane_floats(tiling), sizeof(int32_t));
+        plane.above.layers = carve(block, plane_floats(tiling), sizeof(int32_t));
+        plane.trend.layers = carve(block, plane_floats(tiling), sizeof(int32_t));
+        if (around.planes)
+            around.planes[p] = plane;
     }
     around.spare = carve(block, tiling->stride, sizeof(int32_t));
     around.model =

@@ -12,15 +12,17 @@ typedef struct {
     size_t count;
 } magnitude_rows;
 
+struct plane_neighbours {
+    magnitude_rows current, above;
+    magnitude_rows trend; /* a running mean over the rows above, times 16 */
+};
+
 /* A walk down one stripe. */
 typedef struct {
     const patch_factors *factors;
     bool first_row;
     size_t plane;
-    struct plane_neighbours {
-        magnitude_rows current, above;
-        magnitude_rows trend; /* a running mean over the rows above, times 16 */
-    } planes[MAX_PLANES];
+    struct plane_neighbours *planes;
     int32_t *zeros, *slopes[2], *recent, *expected;
     int32_t *inside; /* all ones for each patch, and 0 in the padding */
     int32_t *spare;  /* a row for the caller */

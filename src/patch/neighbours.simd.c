@@ -107,7 +107,7 @@ SIMD_INLINE int_vector both(row_pair pair, ptrdiff_t x)
 void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
 {
     const patch_tiling *tiling = &around->factors->tiling;
-    const struct plane_neighbours *planes = around->planes, *own = &planes[around->plane];
+    const struct plane_neighbours *own = &around->planes[around->plane];
     size_t u = tiling->frequencies[layer].across, v = tiling->frequencies[layer].down;
     const score_weights w = WEIGHTS[around->plane > 0][v == 0 ? 0 : u == 0 ? 1 : 2];
 
@@ -121,10 +121,11 @@ void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
                   *sibling = row_of(around, own->current, u + 1, v - 1);
     const int32_t *before =
         layer > 1 ? own->current.layers + (layer - 1) * tiling->stride : around->zeros;
+    const struct plane_neighbours *earlier = own - min_size(around->plane, 2);
     const int32_t *first =
-        around->plane > 0 ? row_of(around, planes[0].current, u, v) : around->zeros;
+        around->plane > 0 ? row_of(around, earlier[0].current, u, v) : around->zeros;
     const int32_t *second =
-        around->plane > 1 ? row_of(around, planes[1].current, u, v) : around->zeros;
+        around->plane > 1 ? row_of(around, earlier[1].current, u, v) : around->zeros;
     int32_t *recent = around->recent, *expected = around->expected;
     const int32_t *inside = around->inside;
     bool first_row = around->first_row;

@@ -6,7 +6,8 @@
 #define SVDIMG_PATCH_POST_FILTER_H
 
 #include "base/simd.h"
-#include "image/planes.h"
+
+#include <stddef.h>
 
 enum { FILTER_REACH = 2, FILTER_TAPS = 8, WEIGHT_UNIT = 256, WEIGHT_LIMIT = 4 * WEIGHT_UNIT };
 
@@ -14,9 +15,12 @@ enum { FILTER_REACH = 2, FILTER_TAPS = 8, WEIGHT_UNIT = 256, WEIGHT_LIMIT = 4 * 
 enum { TERM_PLAIN, TERM_DAMPED, TERM_FIRST_PLANE, TERM_KINDS };
 enum { FILTER_TERMS = TERM_KINDS * FILTER_TAPS };
 
+/* In 8ths of a step. A difference of this size is an edge, unless the file says otherwise. */
+enum { PLAIN_EDGE = 12, EDGE_LIMIT = 256 };
+
 typedef struct {
-    int32_t weights[MAX_PLANES][FILTER_TERMS]; /* by kind, then tap */
-} post_filter;
+    int32_t weights[FILTER_TERMS]; /* by kind, then tap */
+} plane_filter;
 
 static inline size_t filter_terms(size_t plane)
 {
@@ -25,16 +29,18 @@ static inline size_t filter_terms(size_t plane)
 
 /* One row of every plane, with FILTER_REACH pixels around it, up to a whole vector past its end. */
 typedef struct {
-    size_t planes, width, stride;
-    const float *rows[MAX_PLANES];
-    float step;
+    size_t planes, width;
+    size_t stride, apart; /* from row to row, and from plane to plane */
+    const float *first;
+    const float *sharpness; /* for each block along the row: 1 over the height of an edge */
+    const float *limits;    /* for each block: the most that a pixel may move */
 } filter_input;
 
 SIMD_DECLARE(void, post_filter_row,
-             (const post_filter *filter, const filter_input *input, float *const *filtered));
+             (const plane_filter *filters, const filter_input *input, float *const *filtered));
 
-/* What each weight multiplies: term t of plane p goes to terms[p] + t * stride. */
+/* What each weight of a plane multiplies: term t goes to terms + t * stride. */
 SIMD_DECLARE(void, post_filter_terms,
-             (const filter_input *input, float *const *terms, size_t stride));
+             (const filter_input *input, size_t plane, float *terms, size_t stride));
 
 #endif

@@ -1,14 +1,14 @@
 #include "patch/post_filter.h"
 
-#include <stdbool.h>
+#include "patch/maps.h"
 
 /* Each tap is a pair of opposite neighbours. */
 static const struct {
     int down, across;
 } TAPS[FILTER_TAPS] = {{0, 1}, {1, 0}, {1, 1}, {1, -1}, {0, 2}, {2, 0}, {2, 2}, {2, -2}};
 
-/* A difference of this many steps is an edge. */
-static const float EDGE_STEPS = 1.5f;
+/* The first plane guides the others, which are filtered this many at a time beside it. */
+enum { TOGETHER = 3 };
 
 SIMD_INLINE float_vector likeness(float_vector difference, float per_level)
 {
@@ -16,20 +16,28 @@ SIMD_INLINE float_vector likeness(float_vector difference, float per_level)
     return (float_vector)((int_vector)share & (share > 0));
 }
 
-/* Sets the terms of one tap for the first `planes` planes. */
-SIMD_INLINE void tap_terms(const filter_input *input, size_t planes, size_t x, size_t tap,
-                           float per_level, float_vector terms[][TERM_KINDS])
+SIMD_INLINE float_vector limited(float_vector change, float limit)
+{
+    int_vector sign = (int_vector)change & INT32_MIN,
+               most = (int_vector)((float_vector){0} + limit);
+    int_vector over = (float_vector)((int_vector)change ^ sign) > limit;
+    return (float_vector)((over & (most | sign)) | (~over & (int_vector)change));
+}
+
+/* Sets the terms of one tap for some planes' rows, of which the first is the guide's. */
+SIMD_INLINE void tap_terms(const filter_input *input, const float *const *rows, size_t planes,
+                           size_t x, size_t tap, float_vector terms[][TERM_KINDS])
 {
     ptrdiff_t offset = TAPS[tap].down * (ptrdiff_t)input->stride + TAPS[tap].across;
     float_vector before_likeness = {0}, after_likeness = {0};
 #pragma GCC unroll 3
     for (size_t p = 0; p < planes; p++) {
-        const float *centre = input->rows[p] + x;
+        const float *centre = rows[p] + x;
         float_vector before = load_floats(centre - offset) - load_floats(centre);
         float_vector after = load_floats(centre + offset) - load_floats(centre);
         if (p == 0) {
-            before_likeness = likeness(before, per_level);
-            after_likeness = likeness(after, per_level);
+            before_likeness = likeness(before, input->sharpness[x / BAND]);
+            after_likeness = likeness(after, input->sharpness[x / BAND]);
         }
         terms[p][TERM_PLAIN] = before + after;
         terms[p][TERM_DAMPED] = before * before_likeness + after * after_likeness;
@@ -37,18 +45,23 @@ SIMD_INLINE void tap_terms(const filter_input *input, size_t planes, size_t x, s
     }
 }
 
-SIMD_INLINE void filter_planes(const post_filter *filter, const filter_input input, size_t planes,
-                               float *const *filtered)
+/* The first of the chosen planes is plane 0. */
+SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input input,
+                               const size_t *chosen, size_t planes, float *const *filtered)
 {
-    float per_level = 1 / (EDGE_STEPS * input.step), weights[MAX_PLANES][FILTER_TERMS];
-    for (size_t p = 0; p < planes; p++)
+    float weights[TOGETHER][FILTER_TERMS], *results[TOGETHER];
+    const float *rows[TOGETHER];
+    for (size_t p = 0; p < planes; p++) {
+        rows[p] = input.first + chosen[p] * input.apart;
+        results[p] = filtered[chosen[p]];
         for (size_t t = 0; t < FILTER_TERMS; t++)
-            weights[p][t] = (float)filter->weights[p][t] / WEIGHT_UNIT;
+            weights[p][t] = (float)filters[chosen[p]].weights[t] / WEIGHT_UNIT;
+    }
     for (size_t x = 0; x < input.width; x += SIMD_LANES) {
-        float_vector changes[MAX_PLANES] = {{0}}, terms[MAX_PLANES][TERM_KINDS];
+        float_vector changes[TOGETHER] = {{0}}, terms[TOGETHER][TERM_KINDS];
 #pragma GCC unroll 8
         for (size_t tap = 0; tap < FILTER_TAPS; tap++) {
-            tap_terms(&input, planes, x, tap, per_level, terms);
+            tap_terms(&input, rows, planes, x, tap, terms);
 #pragma GCC unroll 3
             for (size_t p = 0; p < planes; p++) {
                 float_vector change = weights[p][tap] * terms[p][TERM_PLAIN] +
@@ -60,34 +73,45 @@ SIMD_INLINE void filter_planes(const post_filter *filter, const filter_input inp
         }
 #pragma GCC unroll 3
         for (size_t p = 0; p < planes; p++)
-            store_floats(filtered[p] + x, load_floats(input.rows[p] + x) + changes[p]);
+            store_floats(results[p] + x,
+                         load_floats(rows[p] + x) + limited(changes[p], input.limits[x / BAND]));
     }
 }
 
-void SIMD_NAME(post_filter_row)(const post_filter *filter, const filter_input *input,
+void SIMD_NAME(post_filter_row)(const plane_filter *filters, const filter_input *input,
                                 float *const *filtered)
 {
-    static const int32_t NONE[FILTER_TERMS];
-    size_t planes = input->planes;
-    for (; planes > 0 && memcmp(filter->weights[planes - 1], NONE, sizeof NONE) == 0; planes--)
-        memcpy(filtered[planes - 1], input->rows[planes - 1], input->width * sizeof(float));
-    if (planes == 1)
-        filter_planes(filter, *input, 1, filtered);
-    else if (planes == 2)
-        filter_planes(filter, *input, 2, filtered);
-    else if (planes == 3)
-        filter_planes(filter, *input, 3, filtered);
+    static const plane_filter NONE;
+    size_t chosen[TOGETHER] = {0}, count = 1;
+    bool first_is_due = false;
+    for (size_t p = 0; p < input->planes; p++) {
+        if (memcmp(&filters[p], &NONE, sizeof NONE) == 0)
+            memcpy(filtered[p], input->first + p * input->apart, input->width * sizeof(float));
+        else if (p == 0)
+            first_is_due = true;
+        else
+            chosen[count++] = p;
+        if (count == TOGETHER) {
+            filter_planes(filters, *input, chosen, TOGETHER, filtered);
+            count = 1;
+            first_is_due = false;
+        }
+    }
+    if (count == 2)
+        filter_planes(filters, *input, chosen, 2, filtered);
+    else if (first_is_due)
+        filter_planes(filters, *input, chosen, 1, filtered);
 }
 
-void SIMD_NAME(post_filter_terms)(const filter_input *input, float *const *terms, size_t stride)
+void SIMD_NAME(post_filter_terms)(const filter_input *input, size_t plane, float *terms,
+                                  size_t stride)
 {
-    float per_level = 1 / (EDGE_STEPS * input->step);
+    const float *rows[2] = {input->first, input->first + plane * input->apart};
     for (size_t tap = 0; tap < FILTER_TAPS; tap++)
         for (size_t x = 0; x < input->width; x += SIMD_LANES) {
-            float_vector found[MAX_PLANES][TERM_KINDS];
-            tap_terms(input, input->planes, x, tap, per_level, found);
-            for (size_t p = 0; p < input->planes; p++)
-                for (size_t t = tap; t < filter_terms(p); t += FILTER_TAPS)
-                    store_floats(terms[p] + t * stride + x, found[p][t / FILTER_TAPS]);
+            float_vector found[2][TERM_KINDS];
+            tap_terms(input, rows, 2, x, tap, found);
+            for (size_t t = tap; t < filter_terms(plane); t += FILTER_TAPS)
+                store_floats(terms + t * stride + x, found[1][t / FILTER_TAPS]);
         }
 }

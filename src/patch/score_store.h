@@ -4,7 +4,7 @@
 #define SVDIMG_PATCH_SCORE_STORE_H
 
 #include "base/buffer.h"
-#include "patch/tiling.h"
+#include "patch/steps.h"
 
 /* One plane of one row of patches. */
 typedef struct {
@@ -15,9 +15,16 @@ typedef struct {
 /* Appends one layer of `lanes` values. */
 SIMD_DECLARE(void, store_layer, (byte_buffer * stripe, const int32_t *values, size_t lanes));
 
+/* What a value of one layer stands for. */
+typedef struct {
+    float step;
+    layer_step factor;
+    const int32_t *coarseness; /* of each patch */
+} score_scale;
+
 /* Each returns where the next layer starts. */
 SIMD_DECLARE(const uint8_t *, load_layer, (const uint8_t *stored, size_t lanes, int32_t *values));
 SIMD_DECLARE(const uint8_t *, load_scaled_layer,
-             (const uint8_t *stored, size_t lanes, float step, float *scores));
+             (const uint8_t *stored, size_t lanes, const score_scale *scale, float *scores));
 
 #endif

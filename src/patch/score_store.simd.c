@@ -68,8 +68,13 @@ const uint8_t *SIMD_NAME(load_layer)(const uint8_t *stored, size_t lanes, int32_
     return load(stored, lanes, false, 0, values);
 }
 
-const uint8_t *SIMD_NAME(load_scaled_layer)(const uint8_t *stored, size_t lanes, float step,
-                                            float *scores)
+const uint8_t *SIMD_NAME(load_scaled_layer)(const uint8_t *stored, size_t lanes,
+                                            const score_scale *scale, float *scores)
 {
-    return load(stored, lanes, true, step, scores);
+    const score_scale own = *scale;
+    stored = load(stored, lanes, true, own.step, scores);
+    for (size_t x = 0; (own.factor.code || own.factor.follow) && x < lanes; x += SIMD_LANES)
+        store_floats(scores + x,
+                     load_floats(scores + x) * step_factors(own.factor, own.coarseness + x));
+    return stored;
 }

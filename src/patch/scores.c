@@ -4,7 +4,8 @@
 
 static int32_t reach_above(const patch_factors *factors, size_t row, size_t plane)
 {
-    return row % factors->stripe_rows ? (int32_t)factors->score_rows[row - 1][plane].reach : 1;
+    return row % factors->stripe_rows ? (int32_t)factors->planes[plane].score_rows[row - 1].reach
+                                      : 1;
 }
 
 static void move_on(score_neighbours *around, size_t layer, const int32_t *values)
@@ -21,7 +22,7 @@ static svdimg_status write_stripe(void *argument, size_t stripe, stream_writer *
     int32_t *values = around.spare;
     for (size_t row = stripe * factors->stripe_rows; row < stripe_end(factors, stripe); row++) {
         for (size_t p = 0; p < factors->shape.count; p++) {
-            size_t reach = factors->score_rows[row][p].reach;
+            size_t reach = factors->planes[p].score_rows[row].reach;
             const uint8_t *stored = stored_scores(factors, p, row);
             write_signed(&stream->bits, (int32_t)reach - reach_above(factors, row, p));
             SIMD_CALL(begin_plane)(&around, row, p);
@@ -65,7 +66,7 @@ static svdimg_status read_stripe(void *argument, size_t stripe, stream_reader *s
                 read_signed(&stream->bits, 1 - before, (int32_t)tiling->diagonals - before);
             size_t reach = (size_t)before + (size_t)change;
             stream->bits.failed |= tiling->first_layer[reach] > job->ranks[p];
-            factors->score_rows[row][p] = (score_row){reach, store.size};
+            factors->planes[p].score_rows[row] = (score_row){reach, store.size};
             SIMD_CALL(begin_plane)(&around, row, p);
             for (size_t layer = 1; layer < tiling->first_layer[reach] && !stream_failed(stream);
                  layer++) {

@@ -3,20 +3,21 @@
 #include "base/context.h"
 #include "base/parallel.h"
 #include "entropy/trellis.h"
-#include "kernels/geometric.h"
 #include "patch/neighbours.h"
+#include "patch/region_fit.h"
 #include "patch/unfold.h"
 
 /* In steps. A diagonal with nothing larger is not worth reaching. */
 static const float WORTH_REACHING = 1.75f;
 
-typedef double diagonal_energies[MAX_PLANES][MAX_DIAGONALS];
+typedef double diagonal_energies[MAX_DIAGONALS];
 
 typedef struct {
     const plane_source *source;
+    score_choices choices;
     patch_factors *factors;
     float scales[MAX_LAYERS];    /* all the same */
-    diagonal_energies *energies; /* for each stripe */
+    diagonal_energies *energies; /* for each stripe, then each plane */
 } score_quantiser;
 
 /* One stripe's working memory. */
@@ -25,21 +26,25 @@ typedef struct {
     const patch_tiling *tiling;
     unfolder patches;
     score_neighbours around;
-    int32_t *values;
+    float *band; /* for each of its rows of patches, the layers of each plane */
+    float *region_scratch;
+    int32_t *values, *coarseness;
     void *trellis_scratch;
     byte_buffer store;
 } stripe_work;
 
-static size_t survey_scores(const stripe_work *work, double *energies)
+/* Returns the reach that may be worth its bits. */
+static size_t level_scores(const stripe_work *work, size_t plane, float *layers, double *energies)
 {
     const patch_tiling *tiling = work->tiling;
+    const layer_step *steps = work->quantiser->factors->planes[plane].steps;
     size_t reach = 1;
     for (size_t d = 1; d < tiling->diagonals; d++) {
+        size_t first = tiling->first_layer[d];
         float largest;
         energies[d] +=
-            SIMD_CALL(survey_rows)(work->patches.layers + tiling->first_layer[d] * tiling->stride,
-                                   tiling->first_layer[d + 1] - tiling->first_layer[d],
-                                   tiling->lanes, tiling->stride, &largest);
+            SIMD_CALL(level_layers)(tiling, steps + first, tiling->first_layer[d + 1] - first,
+                                    work->coarseness, layers + first * tiling->stride, &largest);
         if (largest * work->quantiser->scales[0] > WORTH_REACHING)
             reach = d + 1;
     }
@@ -48,10 +53,10 @@ static size_t survey_scores(const stripe_work *work, double *energies)
 
 /* The trellis needs every layer's expectations at once, so those come from guessed magnitudes.
  * Returns the reach that is left once it has chosen. */
-static size_t choose_values(stripe_work *work, size_t reach)
+static size_t choose_values(stripe_work *work, const float *scores, size_t reach)
 {
     const patch_tiling *tiling = work->tiling;
-    const float *scores = work->patches.layers, *scales = work->quantiser->scales;
+    const float *scales = work->quantiser->scales;
     size_t stride = tiling->stride, count = tiling->first_layer[reach];
     for (size_t layer = 1; layer < count; layer++) {
         int32_t *values = work->values + layer * stride;
@@ -62,7 +67,8 @@ static size_t choose_values(stripe_work *work, size_t reach)
     }
     SIMD_CALL(trellis_quantise)
     (&(trellis_grid){count - 1, tiling->columns, stride, scores + stride, scales,
-                     work->values + stride, SCORE_LAMBDA},
+                     work->values + stride,
+                     work->quantiser->choices.lambdas[work->around.plane > 0]},
      work->trellis_scratch);
     while (count > 1 && memcmp(work->values + (count - 1) * stride, work->around.zeros,
                                tiling->lanes * sizeof(int32_t)) == 0)
@@ -72,14 +78,14 @@ static size_t choose_values(stripe_work *work, size_t reach)
     return reach;
 }
 
-static void quantise_row(stripe_work *work, size_t row, size_t plane, double *energies)
+static void quantise_row(stripe_work *work, size_t row, size_t plane, float *layers,
+                         double *energies)
 {
     patch_factors *factors = work->quantiser->factors;
     const patch_tiling *tiling = work->tiling;
-    unfold_row(&work->patches, row, plane, tiling->side);
     SIMD_CALL(begin_plane)(&work->around, row, plane);
-    size_t reach = choose_values(work, survey_scores(work, energies));
-    factors->score_rows[row][plane] = (score_row){reach, work->store.size};
+    size_t reach = choose_values(work, layers, level_scores(work, plane, layers, energies));
+    factors->planes[plane].score_rows[row] = (score_row){reach, work->store.size};
     work->around.planes[plane].current.count = 0;
     for (size_t layer = 1; layer < tiling->first_layer[reach]; layer++) {
         SIMD_CALL(note_layer)(&work->around, layer, work->values + layer * tiling->stride);
@@ -87,13 +93,43 @@ static void quantise_row(stripe_work *work, size_t row, size_t plane, double *en
     }
 }
 
+static void quantise_band(stripe_work *work, size_t first, size_t end, diagonal_energies *energies)
+{
+    const patch_factors *factors = work->quantiser->factors;
+    const patch_tiling *tiling = work->tiling;
+    size_t planes = factors->shape.count;
+    float *layers = work->band;
+    for (size_t row = first; row < end; row++)
+        for (size_t p = 0; p < planes; p++, layers += plane_floats(tiling))
+            unfold_row(&work->patches, row, p, tiling->side, layers);
+    layers = work->band;
+    if (factors->axes.planes > 1 && work->quantiser->choices.fits_axes)
+        SIMD_CALL(fit_region_axes)
+    (factors, first * tiling->side / BAND, end - first, layers, work->region_scratch);
+    for (size_t row = first; row < end; row++) {
+        SIMD_CALL(turn_planes)
+        (&factors->axes, tiling, row, false, layer_count(tiling), layers, work->region_scratch);
+        spread_coarseness(factors, row, work->coarseness);
+        for (size_t p = 0; p < planes; p++, layers += plane_floats(tiling))
+            quantise_row(work, row, p, layers, energies[p]);
+        SIMD_CALL(end_row)(&work->around);
+    }
+}
+
 static stripe_work start_stripe(carver *block, const score_quantiser *quantiser)
 {
-    const patch_tiling *tiling = &quantiser->factors->tiling;
+    const patch_factors *factors = quantiser->factors;
+    const patch_tiling *tiling = &factors->tiling;
     stripe_work work = {.quantiser = quantiser, .tiling = tiling};
     work.patches = unfolder_start(block, quantiser->source, tiling);
-    work.around = neighbours_start(block, quantiser->factors);
-    work.values = carve(block, layer_count(tiling) * tiling->stride, sizeof(int32_t));
+    work.around = neighbours_start(block, factors);
+    work.band = carve(block, BAND / tiling->side * factors->shape.count * plane_floats(tiling),
+                      sizeof(float));
+    work.region_scratch = carve(
+        block, max_size(region_fit_floats(factors), turning_scratch_floats(&factors->axes, tiling)),
+        sizeof(float));
+    work.values = carve(block, plane_floats(tiling), sizeof(int32_t));
+    work.coarseness = carve(block, tiling->lanes, sizeof(int32_t));
     work.trellis_scratch = carve(block, trellis_scratch_bytes(layer_count(tiling)), 1);
     return work;
 }
@@ -105,11 +141,10 @@ static svdimg_status quantise_stripe(void *argument, size_t stripe, void *scratc
     stripe_work work = start_stripe(CARVER(scratch), quantiser);
     work.store = factors->scores[stripe];
     work.store.size = 0;
-    for (size_t row = stripe * factors->stripe_rows; row < stripe_end(factors, stripe); row++) {
-        for (size_t p = 0; p < factors->shape.count; p++)
-            quantise_row(&work, row, p, quantiser->energies[stripe][p]);
-        SIMD_CALL(end_row)(&work.around);
-    }
+    size_t rows = BAND / factors->tiling.side, end = stripe_end(factors, stripe);
+    for (size_t row = stripe * factors->stripe_rows; row < end; row += rows)
+        quantise_band(&work, row, min_size(row + rows, end),
+                      quantiser->energies + stripe * factors->shape.count);
     factors->scores[stripe] = work.store;
     return work.store.failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
 }
@@ -121,23 +156,24 @@ static kept_layers layers_kept(const score_quantiser *quantiser)
     for (size_t p = 0; p < factors->shape.count; p++) {
         size_t reach = 1;
         for (size_t row = 0; row < factors->tiling.rows; row++)
-            reach = max_size(reach, factors->score_rows[row][p].reach);
+            reach = max_size(reach, factors->planes[p].score_rows[row].reach);
         kept.ranks[p] = factors->tiling.first_layer[reach];
         for (size_t stripe = 0; stripe < factors->stripes; stripe++)
             for (size_t d = reach; d < factors->tiling.diagonals; d++)
-                kept.dropped[p] += quantiser->energies[stripe][p][d];
+                kept.dropped[p] += quantiser->energies[stripe * factors->shape.count + p][d];
     }
     return kept;
 }
 
 svdimg_status quantise_scores(svdimg_context *context, const plane_source *source,
-                              patch_factors *factors, kept_layers *kept)
+                              score_choices choices, patch_factors *factors, kept_layers *kept)
 {
-    score_quantiser quantiser = {.source = source, .factors = factors};
-    if (!(quantiser.energies = allocate_zeroed(factors->stripes, sizeof(diagonal_energies))))
+    score_quantiser quantiser = {source, choices, .factors = factors};
+    if (!(quantiser.energies =
+              allocate_zeroed(factors->stripes * factors->shape.count, sizeof(diagonal_energies))))
         return FAIL_MEMORY(context);
     for (size_t layer = 0; layer < MAX_LAYERS; layer++)
-        quantiser.scales[layer] = 1 / geometric_value(factors->step_code, STEP_BITS);
+        quantiser.scales[layer] = 1 / step_of(factors);
     svdimg_status status =
         parallel_for(context, factors->stripes, CARVED_BYTES(start_stripe, &quantiser),
                      quantise_stripe, &quantiser);

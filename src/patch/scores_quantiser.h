@@ -4,8 +4,16 @@
 
 #include "patch/factors.h"
 
-/* With the factors' step and means. */
+/* The worth of a bit to the encoder, in squared steps, where it minimises the squared error. */
+#define SCORE_LAMBDA 0.28f
+
+typedef struct {
+    float lambdas[2]; /* for the first plane, and for the others */
+    bool fits_axes;   /* or else keeps the regions' axes as they are */
+} score_choices;
+
+/* With the factors' steps and means. A stripe must begin where a band does. */
 svdimg_status quantise_scores(svdimg_context *context, const plane_source *source,
-                              patch_factors *factors, kept_layers *kept);
+                              score_choices choices, patch_factors *factors, kept_layers *kept);
 
 #endif

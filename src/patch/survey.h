@@ -6,9 +6,10 @@
 
 typedef struct patch_survey patch_survey;
 
-/* The caller frees the survey with release(), even after a failure. */
+/* For steps near that one; the unit is as in a patch_style. The caller frees the survey with
+ * release(), even after a failure. */
 svdimg_status patch_survey_create(svdimg_context *context, const plane_source *source,
-                                  patch_survey **survey);
+                                  float eye_unit, double step, patch_survey **survey);
 
 typedef struct {
     double bytes, squared_error;

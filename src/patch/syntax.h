@@ -7,8 +7,16 @@
 svdimg_status patch_factors_write(svdimg_context *context, byte_buffer *body,
                                   const patch_factors *factors);
 
-/* No plane may pass its rank. The caller frees the factors even after a failure. */
-svdimg_status patch_factors_read(svdimg_context *context, byte_reader body, plane_shape shape,
-                                 size_t side, const size_t *ranks, patch_factors **factors);
+/* What a file says of its patches outside their body. */
+typedef struct {
+    int version; /* of the format */
+    plane_shape shape;
+    size_t side;
+    const size_t *ranks; /* that no plane may pass; NULL to read the means alone */
+} patch_header;
+
+/* The caller frees the factors even after a failure. */
+svdimg_status patch_factors_read(svdimg_context *context, byte_reader body, patch_header header,
+                                 patch_factors **factors);
 
 #endif

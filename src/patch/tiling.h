@@ -42,4 +42,10 @@ static inline size_t layer_count(const patch_tiling *tiling)
     return tiling->side * tiling->side;
 }
 
+/* All the layers of one plane, for a row of patches. */
+static inline size_t plane_floats(const patch_tiling *tiling)
+{
+    return layer_count(tiling) * tiling->stride;
+}
+
 #endif

@@ -1,10 +1,5 @@
 #include "patch/unfold.h"
 
-static size_t line_floats(const patch_tiling *tiling)
-{
-    return tiling->side * tiling->pixel_stride;
-}
-
 unfolder unfolder_start(carver *block, const plane_source *source, const patch_tiling *tiling)
 {
     unfolder walk = {.source = source, .tiling = tiling};
@@ -12,7 +7,6 @@ unfolder unfolder_start(carver *block, const plane_source *source, const patch_t
     walk.lines = carve_zeroed(block, line_floats(tiling), sizeof(float));
     for (size_t i = 0; i < COUNT_OF(walk.cells); i++)
         walk.cells[i] = carve(block, source->shape.count * line_floats(tiling), sizeof(float));
-    walk.layers = carve(block, layer_count(tiling) * tiling->stride, sizeof(float));
     return walk;
 }
 
@@ -43,7 +37,7 @@ static void read_cells(const unfolder *walk, size_t cell_row)
     }
 }
 
-void unfold_row(unfolder *walk, size_t row, size_t plane, size_t count)
+void unfold_row(unfolder *walk, size_t row, size_t plane, size_t count, float *layers)
 {
     if (!walk->has_row || walk->row != row) {
         if (!walk->has_row || walk->row + 1 != row)
@@ -57,5 +51,12 @@ void unfold_row(unfolder *walk, size_t row, size_t plane, size_t count)
     (walk->tiling, walk->cells[row % 2] + offset, walk->cells[(row + 1) % 2] + offset, count,
      walk->lines);
     SIMD_CALL(analyse_across)
-    (walk->tiling, walk->lines, count, walk->layers, walk->transform_scratch);
+    (walk->tiling, walk->lines, count, layers, walk->transform_scratch);
+}
+
+const float *unfolded_pixels(const unfolder *walk, size_t i)
+{
+    size_t side = walk->tiling->side, in_cells = i + side / 2;
+    return walk->cells[(walk->row + in_cells / side) % 2] +
+           in_cells % side * walk->tiling->pixel_stride + side / 2;
 }

@@ -76,7 +76,7 @@ static svdimg_status render_strip(void *argument, size_t index, void *scratch)
     const render_job *job = argument;
     size_t top = index * job->strip_rows;
     size_t height = min_size(job->strip_rows, job->planes->lengths[LEFT] - top);
-    float *rows[MAX_PLANES];
+    float *rows[SVDIMG_MAX_CHANNELS];
     for (size_t p = 0; p < job->count; p++) {
         rows[p] = (float *)scratch + p * job->strip_rows * job->stride;
         layers_sum(&job->planes[p], job->planes[p].rank, top, height, rows[p]);

@@ -13,8 +13,8 @@ typedef struct {
     plane_shape shape;
     /* Planes are held times this scale as 16-bit integers, which take half the memory of floats. */
     float scale;
-    int16_t *planes[MAX_PLANES];
-    truncation solved[MAX_PLANES];
+    int16_t *planes[SVDIMG_MAX_CHANNELS];
+    truncation solved[SVDIMG_MAX_CHANNELS];
     kept_layers kept;
 } whole_encoder;
 
@@ -76,7 +76,7 @@ static svdimg_status quantise(plane_coder *self, double step, bool choices_held,
 static void destroy(plane_coder *self)
 {
     whole_encoder *encoder = (whole_encoder *)self;
-    for (size_t p = 0; p < MAX_PLANES; p++) {
+    for (size_t p = 0; p < SVDIMG_MAX_CHANNELS; p++) {
         release(encoder->planes[p]);
         truncation_free(&encoder->solved[p]);
     }
@@ -99,7 +99,7 @@ svdimg_status whole_coder_create(svdimg_context *context, const plane_source *so
         if (!(encoder->planes[p] = allocate(shape.width * shape.height, sizeof(int16_t))))
             return FAIL_MEMORY(context);
     TRY(parallel_for(context, divide_up(shape.height, STRIP_ROWS),
-                     MAX_PLANES * shape.width * sizeof(float), read_strip, encoder));
+                     SVDIMG_MAX_CHANNELS * shape.width * sizeof(float), read_strip, encoder));
     for (size_t p = 0; p < shape.count; p++)
         TRY(solve_plane(encoder, p, p ? FIRST_CHROMA_RANK : FIRST_RANK));
     return SVDIMG_OK;

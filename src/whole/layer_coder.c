@@ -52,7 +52,7 @@ static float scale_of(const struct plane_layers *plane, size_t k, layer_side sid
 typedef struct {
     layer_coder *coder;
     double step;
-    double squares[MAX_PLANES * SIDES];
+    double squares[SVDIMG_MAX_CHANNELS * SIDES];
 } quantise_job;
 
 static svdimg_status quantise_side(void *argument, size_t index, void *scratch)
@@ -85,7 +85,7 @@ svdimg_status layer_coder_quantise(layer_coder *coder, const size_t *ranks, doub
 {
     svdimg_context *context = coder->context;
     whole_factors *factors = &coder->factors;
-    size_t count = coder->source->shape.count, live[MAX_PLANES] = {0}, most = 0;
+    size_t count = coder->source->shape.count, live[SVDIMG_MAX_CHANNELS] = {0}, most = 0;
     bool same_ranks = factors->count > 0;
     *added = 0;
     for (size_t p = 0; p < count; p++) {
@@ -142,7 +142,7 @@ static svdimg_status render(plane_coder *self, plane_visitor visitor)
 
 static void free_decoded(layer_coder *coder)
 {
-    for (size_t p = 0; p < MAX_PLANES; p++)
+    for (size_t p = 0; p < SVDIMG_MAX_CHANNELS; p++)
         layers_free(&coder->decoded[p]);
 }
 

@@ -15,9 +15,9 @@ typedef struct {
         layer_stack *layers; /* borrowed, and turned into wavelet coefficients */
         const double *sigma;
         double unit; /* one unit of the plane's matrix, in levels */
-    } planes[MAX_PLANES];
+    } planes[SVDIMG_MAX_CHANNELS];
     whole_factors factors;
-    layer_stack decoded[MAX_PLANES]; /* kept from one rendering to the next */
+    layer_stack decoded[SVDIMG_MAX_CHANNELS]; /* kept from one rendering to the next */
 } layer_coder;
 
 /* As colour, a single plane is written negated and with two empty ones after it. A colour axis of

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    quantised_layers planes[MAX_PLANES];
+    quantised_layers planes[SVDIMG_MAX_CHANNELS];
 } whole_factors;
 
 static inline int32_t *quantised_vector(const quantised_layers *layers, layer_side side, size_t k)

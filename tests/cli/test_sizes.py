@@ -7,15 +7,15 @@ PSNR_TOLERANCE = 0.15
 
 # A sample, the options, and the bytes and PSNR that they give.
 PINNED = [
-    ("chelsea.png", "", 24664, 41.55),
-    ("chelsea.png", "--psnr 30", 4650, 30.01),
+    ("chelsea.png", "", 18911, 38.10),
+    ("chelsea.png", "--psnr 30", 4638, 30.02),
     ("chelsea.png", "--rank 20", 13826, 28.68),
-    ("chelsea.png", "--layout whole --psnr 32", 9579, 32.04),
-    ("coffee.png", "--psnr 40", 58781, 40.06),
-    ("coffee.png", "--error 10%", 44612, 26.36),
-    ("rocket.jpg", "--psnr 30", 5893, 30.05),
-    ("rocket.jpg", "--rank 20", 16640, 28.80),
-    ("disc-and-stripes.png", "--psnr 40", 1183, 40.06),
+    ("chelsea.png", "--layout whole --psnr 32", 9625, 32.07),
+    ("coffee.png", "--psnr 40", 57274, 40.06),
+    ("coffee.png", "--error 10%", 44613, 26.36),
+    ("rocket.jpg", "--psnr 30", 5319, 30.08),
+    ("rocket.jpg", "--rank 20", 16640, 28.81),
+    ("disc-and-stripes.png", "--psnr 40", 1161, 40.06),
 ]
 
 

@@ -59,10 +59,10 @@ static svdimg_status decode_with(const char *tag, uint8_t version)
 static void later_features_are_skipped_or_named(void **state)
 {
     (void)state;
-    assert_ok(decode_with("note", 1));
-    assert_refused(decode_with("TILE", 1), SVDIMG_UNSUPPORTED, "'TILE'");
+    assert_ok(decode_with("note", 2));
+    assert_refused(decode_with("TILE", 2), SVDIMG_UNSUPPORTED, "'TILE'");
     assert_refused(decode_with("note", 3), SVDIMG_UNSUPPORTED, "format 3");
-    assert_refused(decode_with("FACT", 1), SVDIMG_DAMAGED, "repeated");
+    assert_refused(decode_with("FACT", 2), SVDIMG_DAMAGED, "repeated");
 }
 
 static void metadata_of_any_kind_comes_back(void **state)

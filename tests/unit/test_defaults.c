@@ -85,7 +85,7 @@ static void three_equal_channels_cost_as_one(void **state)
         trip one = round_trip(&grey, goal.layout, goal.target, goal.value);
         trip three = round_trip(&colour, goal.layout, goal.target, goal.value);
         assert_int_equal(three.report.info.version, goal.layout == SVDIMG_LAYOUT_WHOLE ? 1 : 2);
-        assert_int_equal(one.report.info.version, 1);
+        assert_int_equal(one.report.info.version, three.report.info.version);
         assert_true(image_is_grey_as_colour(&three.decoded));
         if (goal.target == SVDIMG_TARGET_SIZE) {
             assert_true(three.file.size <= goal.value);

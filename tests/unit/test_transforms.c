@@ -50,10 +50,11 @@ static void assert_lapping_inverts(const svdimg_image *image, size_t side)
     float *lines = allocate_zeroed(tiling.rows + 1, each * sizeof(float));
     float *cells = lines + tiling.rows * each;
     float *scratch = allocate_zeroed(lapped_scratch_floats(&tiling), sizeof(float));
+    float *layers = allocate(plane_floats(&tiling), sizeof(float));
     for (size_t row = 0; row < tiling.rows; row++) {
-        unfold_row(&walk, row, 0, side);
+        unfold_row(&walk, row, 0, side, layers);
         SIMD_CALL(synthesise_across)
-        (&tiling, walk.layers, tiling.diagonals, lines + row * each, scratch);
+        (&tiling, layers, tiling.diagonals, lines + row * each, scratch);
     }
     const uint8_t *pixels = image->planes[0];
     for (size_t y = 0; y < image->height; y++) {
@@ -67,6 +68,7 @@ static void assert_lapping_inverts(const svdimg_image *image, size_t side)
             assert_near(line[x], pixels[y * image->width + x], 1e-3);
     }
     free(unfolding);
+    free(layers);
     free(lines);
     free(scratch);
 }

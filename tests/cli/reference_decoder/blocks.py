@@ -13,6 +13,7 @@ QUIET = 2
 # Memory, above, diagonal and the carry rule.
 LAYERS_RULE = (4, 48, 28, (0, 0))
 MEANS_RULE = (2, 17, 9, (58, 6))
+MAPS_RULE = (4, 20, 12, (40, 8))
 
 
 @functools.lru_cache(maxsize=None)
@@ -109,17 +110,21 @@ class Stream:
 
     def grid(self, height, width, rule):
         """Reads the whole stream as a grid."""
+        rows = self.next_grid(height, width, rule)
+        self.finish()
+        return rows
+
+    def next_grid(self, height, width, rule):
         memory, above, diagonal, carry_rule = rule
         expected = states = mean = [0] * width
         rows = []
         for r in range(height):
             values = self.row(expected, states, *(carry_rule if r else (80, 11)))
             rows.append(values)
-            states = advance(states, values)
+            states = states if rule == MAPS_RULE else advance(states, values)
             share = 256 // min(r + 1, memory)
             mean = [(m * (256 - share) >> 8) + cap(v) * share for m, v in zip(mean, values)]
             expected = [(above * m + diagonal * b) >> 6 for m, b in zip(mean, beside(mean))]
-        self.finish()
         return rows
 
     def finish(self):

@@ -88,7 +88,7 @@ def read_stripe(stream, means, side, rows):
     """For each of the rows, each plane's values."""
     planes = []
     for mean in means:
-        planes.append(Plane(mean, side, planes[:]))
+        planes.append(Plane(mean, side, planes[-2:]))
     values = [[plane.read_row(stream, r, r == rows[0]) for plane in planes] for r in rows]
     stream.finish()
     return values

@@ -117,14 +117,6 @@ $(BUILD)/src/linalg/%.o $(BUILD)/src/analysis/%.o $(BUILD)/src/pca/%.o \
 	$(BUILD)/src/entropy/trellis.%.o $(BUILD)/src/kernels/product_fused.%.o: \
 	FILE_FLAGS := -ffp-contract=fast
 
-# The lab's page, style and script become initialisers of byte arrays.
-EMBEDDED := $(patsubst src/%,$(BUILD)/generated/%.inc,$(wildcard src/report/lab/*.html \
-	src/report/lab/*.css src/report/lab/*.js))
-$(BUILD)/generated/%.inc: src/%
-	@mkdir -p $(@D)
-	$(Q)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
-$(filter $(BUILD)/src/report/%,$(LIBRARY_OBJECTS)): $(EMBEDDED)
-
 # With every symbol in sight, for the tests.
 $(BUILD)/libinternal.a: $(LIBRARY_OBJECTS)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
@@ -194,7 +186,7 @@ lint-scripts: need-lint
 	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh tests/*/*.sh src/cli/*.bash)
 
 # Each tsconfig.json names a set of scripts whose JSDoc types are checked together.
-JS_FILES = $(shell find src/web tests -name '*.js' -o -name '*.mjs' | sort)
+JS_FILES = $(shell find src tests -name '*.js' -o -name '*.mjs' | sort)
 lint-js: need-lint
 	$(Q)$(if $(JS_FILES),$(WITH_MODULES) eslint --format unix $(JS_FILES))
 	$(Q)for project in $$(find src -name tsconfig.json); do tsc --noEmit -p $$project || exit; done

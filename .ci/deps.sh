@@ -28,6 +28,7 @@ browser chromium                program chromium
 browser chromium-sandbox        program chromium
 browser chromium-driver         program chromedriver
 browser python3-selenium        module selenium
+browser firefox-esr             program firefox
 browser npm                     program npm
 web     emscripten              program emcc
 web     nodejs                  program node

@@ -618,8 +618,9 @@ SVDIMG_CHECKED svdimg_status svdimg_analysis_factors(svdimg_context *context,
                                                      svdimg_factors factors[SVDIMG_MAX_CHANNELS]);
 
 /* The sum of the first `rank` layers, with the source's depth, alpha and such metadata as
- * svdimg_metadata_strip() leaves. A matrix is drawn in grey, from black at its least entry to white
- * at its greatest. Here and below, what would pass the limits of a picture is shrunk to fit them.
+ * svdimg_metadata_strip() leaves; fully transparent pixels are black. A matrix is drawn in grey,
+ * from black at its least entry to white at its greatest. Here and below, what would pass the
+ * limits of a picture is shrunk to fit them.
  */
 SVDIMG_CHECKED svdimg_status svdimg_draw_rank(svdimg_context *context,
                                               const svdimg_analysis *analysis,
@@ -634,6 +635,20 @@ SVDIMG_CHECKED svdimg_status svdimg_draw_layer(svdimg_context *context,
                                                const svdimg_factors *factors, size_t rank,
                                                svdimg_image *picture, double *peak);
 
+/* For slides: 1 to 1024 ranks in the order given, each at a modest size, on white, and over a
+ * caption with its error and storage ratio. The sheet ends with the original. The animation is a
+ * GIF with a frame for each rank. */
+SVDIMG_CHECKED svdimg_status svdimg_draw_rank_sheet(svdimg_context *context,
+                                                    const svdimg_analysis *analysis,
+                                                    const svdimg_factors *factors,
+                                                    const size_t *ranks, size_t count,
+                                                    svdimg_image *sheet);
+SVDIMG_CHECKED svdimg_status svdimg_write_rank_animation(svdimg_context *context,
+                                                         const svdimg_analysis *analysis,
+                                                         const svdimg_factors *factors,
+                                                         const size_t *ranks, size_t count,
+                                                         svdimg_bytes *file);
+
 /* The singular values and figures at every rank, as CSV. */
 SVDIMG_CHECKED svdimg_status svdimg_write_spectrum_csv(svdimg_context *context,
                                                        const svdimg_analysis *analysis,
@@ -647,7 +662,8 @@ SVDIMG_CHECKED svdimg_status svdimg_write_spectrum_plot(svdimg_context *context,
                                                         svdimg_bytes *file);
 
 /* The lab: one HTML page with a rank slider, which needs no other file. It holds the layers that it
- * is given, or as many as fit under 5 MB. svdimg_lab_rank() is a good number to give it. */
+ * is given, or as many as fit under 5 MB. svdimg_lab_rank() is a good number to give it: more make
+ * its pictures smaller. Fully transparent pixels count as black there, in the figures too. */
 SVDIMG_API size_t svdimg_lab_rank(const svdimg_analysis *analysis);
 SVDIMG_CHECKED svdimg_status svdimg_write_lab(svdimg_context *context,
                                               const svdimg_analysis *analysis,

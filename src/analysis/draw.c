@@ -1,4 +1,5 @@
 /* Pictures of the first layers together, and of one alone. */
+#include "analysis/blacken.h"
 #include "analysis/shrink.h"
 #include "base/context.h"
 #include "base/parallel.h"
@@ -95,7 +96,9 @@ svdimg_status svdimg_draw_rank(svdimg_context *context, const svdimg_analysis *a
     svdimg_metadata_strip(&picture->metadata);
     if (status == SVDIMG_OK)
         status = draw(context, &job, factors);
-    if (status != SVDIMG_OK)
+    if (status == SVDIMG_OK)
+        blacken_hidden(picture);
+    else
         svdimg_image_free(picture);
     return status;
 }

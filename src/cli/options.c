@@ -82,13 +82,21 @@ void options_describe(const option_use *accepted)
 
 static bool store_ranks(char *list, cli_options *options)
 {
-    for (const char *item; (item = strsep(&list, ","));) {
-        double rank;
-        if (!value_parse(&count_type, item, &rank))
-            return FAILED(NULL, "--rank takes whole numbers from 1 up, as 1,5,20, not '%s'", item);
-        if (options->rank_count == MAX_LISTED_RANKS)
-            return FAILED(NULL, "--rank takes at most %d numbers", MAX_LISTED_RANKS);
-        options->ranks[options->rank_count++] = (size_t)rank;
+    for (char *item; (item = strsep(&list, ","));) {
+        char start[32];
+        const char *dash = strchr(item, '-');
+        snprintf(start, sizeof start, "%.*s", (int)strcspn(item, "-"), item);
+        double first, last;
+        if (!value_parse(&count_type, start, &first) ||
+            !value_parse(&count_type, dash ? dash + 1 : item, &last) || last < first)
+            return FAILED(
+                NULL, "--rank takes whole numbers from 1 up and rising ranges, as 1-5,20, not '%s'",
+                item);
+        for (size_t rank = (size_t)first; rank <= (size_t)last; rank++) {
+            if (options->rank_count == MAX_LISTED_RANKS)
+                return FAILED(NULL, "--rank takes at most %d numbers", MAX_LISTED_RANKS);
+            options->ranks[options->rank_count++] = rank;
+        }
     }
     return true;
 }

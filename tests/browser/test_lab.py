@@ -1,75 +1,22 @@
 """The lab page against the pictures and figures of the command that wrote it."""
-import base64
+import unittest
 from pathlib import Path
 
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 
-import chromium
-from support import ROOT, CommandTest, picture_from, scene
+import browsers
+from lab_case import BROWSER, LabCase, as_rgba
+from support import ROOT, picture_from, scene
 
-READ_CANVAS = """
-    const canvas = document.getElementById(arguments[0]);
-    const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return btoa(Array.from(data, (byte) => String.fromCharCode(byte)).join(""));
-"""
+COFFEE = ROOT / "samples/coffee.png"
 
 
-def as_rgba(picture):
-    """At 8 bits, as a canvas holds it."""
-    scale, step = 255 / ((1 << picture.depth) - 1), picture.channels
-    pixels = []
-    for at in range(0, len(picture.samples), step):
-        pixel = [sample * scale for sample in picture.samples[at:at + step]]
-        pixels += (pixel[:3] if step > 2 else pixel[:1] * 3) + ([255] if step % 2 else pixel[-1:])
-    return pixels
-
-
-class LabTest(CommandTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = chromium.start()
-        cls.addClassCleanup(cls.browser.quit)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
-
+class WrittenLab(LabCase):
     def open_lab(self, source, *options):
         report = self.report("analyze", source, *options, "-f", "-o", "lab")
-        chromium.emulate(self.browser, 1280, 1000)
-        self.browser.get(Path("lab/index.html").resolve().as_uri())
+        self.visit("lab/index.html")
         return report
-
-    def find(self, name):
-        return self.browser.find_element(By.ID, name)
-
-    def rank(self):
-        return int(self.find("rank-value").text)
-
-    def slide_to(self, rank):
-        self.find("rank").send_keys(Keys.HOME + Keys.ARROW_RIGHT * (rank - 1))
-        self.assertEqual(self.rank(), rank)
-
-    def canvas(self, name):
-        return base64.b64decode(self.browser.execute_script(READ_CANVAS, name))
-
-    def assert_shows(self, name, wanted, tolerance=1):
-        shown = self.canvas(name)
-        self.assertEqual(len(shown), len(wanted))
-        self.assertLessEqual(max(abs(a - b) for a, b in zip(shown, wanted)), tolerance)
-
-    def assert_figures(self, row, has_psnr=True):
-        self.assertEqual(self.rank(), row["rank"])
-        error = row["relative_error"]
-        self.assertEqual(self.find("relative").text,
-                         f"{100 * error:.3g}%" if error < 0.01 else f"{error:.2%}")
-        self.assertEqual(self.find("energy").text, f"{row['energy']:.2%}")
-        self.assertEqual(self.find("storage").text, f"{row['storage_ratio']:.1%}")
-        self.assertEqual(float(self.find("frobenius").text), float(f"{row['frobenius_error']:.5g}"))
-        if has_psnr:
-            self.assertEqual(self.find("psnr").text,
-                             "exact" if row["psnr"] is None else f"{row['psnr']:.2f} dB")
 
     def test_the_slider_gives_the_pictures_and_figures_of_the_command_line(self):
         for picture in scene(), scene(21, 40, channels=1, depth=16):
@@ -139,7 +86,7 @@ class LabTest(CommandTest):
         self.assertIn(self.rank(), (16, 17))
         self.slide_to(29)
         self.find("play").click()
-        WebDriverWait(self.browser, 20, 0.1).until(lambda _: self.rank() == 32)
+        self.wait_until(lambda: self.rank() == 32)
         self.assertEqual(self.find("play").text, "Play")
 
     def test_the_target_finds_the_same_rank_as_the_command_line(self):
@@ -153,17 +100,85 @@ class LabTest(CommandTest):
         self.assertEqual(self.rank(), wanted["rank"])
         self.assertIn("target 2.5%", self.find("errors").text)
 
-    def test_a_rank_past_the_stored_layers_is_said_to_be(self):
-        noise = self.write("noise.pgm", scene(140, 140, channels=1, noise=60))
-        row = self.report("analyze", noise, "--error", "0.5%")["table"][-1]
-        self.assertGreater(row["rank"], 100)
-        self.open_lab(noise, "--error", "0.5%", "--rank", 1)
+    def test_a_target_of_zero_is_the_exact_rank_and_enter_jumps_there(self):
+        self.open_lab(ROOT / "samples/greek-key.png")
+        self.set_target("0" + Keys.ENTER)
+        self.assertEqual((self.rank(), self.find("relative").text), (7, "0%"))
+        self.assertIn("exact from k = 7", self.find("spectrum").text)
+
+    def test_play_stops_at_the_last_layer_that_holds_anything(self):
+        self.open_lab(ROOT / "samples/greek-key.png")
+        self.slide_to(5)
+        self.find("play").click()
+        self.wait_until(lambda: self.find("play").text == "Play")
+        self.assertEqual(self.rank(), 7)
+
+    def test_every_rank_that_the_notice_names_can_be_had(self):
+        self.open_lab(COFFEE, "--rank", 1)
+        self.set_target("5" + Keys.ENTER)
+        self.assertEqual(self.find("sum-title").text, "First 119 layers")
         self.assertFalse(self.find("beyond").is_displayed())
-        self.find("jump").click()
+        self.assertIn("up to rank 220 of 400", self.find("limits").text)
+        self.find("rank").send_keys(Keys.END + Keys.ARROW_RIGHT * 3 + Keys.ARROW_LEFT)
+        self.assertEqual(self.rank(), 222)
+        self.assertIn("stop at rank 220. For a page with rank 222, run svdimg analyze with "
+                      "--rank 222", self.find("beyond").text)
+        (row,) = self.open_lab(COFFEE, "--rank", 222)["table"]
+        self.find("rank").send_keys(Keys.END)
         self.assert_figures(row)
-        self.assertIn("the pictures stop at rank 100", self.find("beyond").text)
-        self.assertEqual(self.find("sum-title").text, "First 100 layers")
-        self.assertIn("up to rank 100 of 140", self.find("limits").text)
+        self.assertFalse(self.find("beyond").is_displayed())
+        self.assertLess(Path("lab/index.html").stat().st_size, 5e6)
+
+    def test_a_small_matrix_is_written_out(self):
+        self.open_lab(self.write("m.csv", "3,0\n4,5\n"))
+        self.slide_to(1)
+        self.assertEqual(self.texts("#values li"), ["σ1 = 6.7082", "σ2 = 2.2361"])
+        self.assertEqual(self.find("sigma").text, "6.7082")
+        for name, entries in {"original": "3 0 4 5", "sum": "1.5 1.5 4.5 4.5",
+                              "left": "0.3162 0.9487", "right": "0.7071 0.7071"}.items():
+            self.assertEqual(self.find(f"{name}-entries").text.split(), entries.split())
+        self.find("residual").click()
+        self.assertEqual(self.texts("#detail-entries *"), ["1.5", "−1.5", "−0.5", "0.5"])
+        self.find("more").click()
+        self.assertEqual(self.texts("#sum-entries *"), ["3", "0", "4", "5"])
+
+    def test_the_vectors_lie_along_the_layer(self):
+        self.open_lab(self.write("a.png", picture_from(
+            20, 12, 1, lambda x, y, _: 200 * (x >= 15) * (y < 3))))
+        layer = self.box("#detail")
+        across, down = self.box("#right-vector .gold"), self.box("#left-vector .gold")
+        self.assertAlmostEqual(across["right"], layer["right"], delta=1)
+        self.assertAlmostEqual(down["bottom"], layer["bottom"], delta=1)
+        filled = self.browser.execute_script("""
+            const along = (id, length) => Array.from({length}, (_, i) => Number(
+                document.querySelector(`#${id} .gold`).isPointInFill({x: i + 0.5, y: -0.5})));
+            return [along("right-vector", 20), along("left-vector", 12)];""")
+        self.assertEqual(filled, [[0] * 15 + [1] * 5, [1] * 3 + [0] * 9])
+
+    def test_it_says_which_figures_cover_all_channels(self):
+        report = self.open_lab(self.write("a.png"), "--rank", 3)
+        self.slide_to(3)
+        self.find("channels").find_elements(By.TAG_NAME, "label")[2].click()
+        self.assertEqual(self.find("sigma").text, f"{report['singular_values'][2][2]:.5g}")
+        self.assertIn("all channels together: under 10%", self.find("spectrum").text)
+        self.assertEqual(self.find("relative-note").text, "red {:.1%}, green {:.1%}, blue {:.1%}"
+                         .format(*report["table"][0]["channel_errors"]))
+
+    def test_after_back_the_controls_agree_with_the_pictures(self):
+        self.open_lab(self.write("a.png"))
+        self.slide_to(9)
+        self.set_target("3")
+        self.find("residual").click()
+        self.find("channels").find_elements(By.TAG_NAME, "label")[2].click()
+        # A page that listens for this is not kept alive behind the next.
+        self.browser.execute_script("addEventListener('unload', () => {})")
+        self.visit(self.write("other.html", "<p>Elsewhere"))
+        self.browser.back()
+        self.assertEqual(int(self.find("rank").get_property("value")), self.rank())
+        self.assertIn(f"under {self.find('target').get_property('value')}%", self.find("jump").text)
+        self.assertEqual(self.find("residual").is_selected(),
+                         self.find("residual-title").is_displayed())
+        self.assertEqual(self.find("blue").is_selected(), " of blue" in self.texts(".of-channel"))
 
     def test_degenerate_pictures_show_no_nan(self):
         for width, height, level in (1, 1, 9), (30, 1, 200), (1, 30, 200), (8, 8, 0):
@@ -183,16 +198,36 @@ class LabTest(CommandTest):
         self.assertEqual(self.browser.find_elements(By.TAG_NAME, "img"), [])
         self.assertIn("32 × 48", self.find("shape").text)
 
-    def test_it_fits_a_phone_and_follows_the_colour_scheme(self):
-        self.open_lab(self.write("a" * 200 + ".png"))
-        brightness = {}
-        for scheme in "light", "dark":
-            chromium.emulate(self.browser, 340, 700, scheme)
-            self.assertLessEqual(
-                self.browser.execute_script("return document.documentElement.scrollWidth"), 340)
-            colour = self.browser.execute_script(
-                "return getComputedStyle(document.body).backgroundColor.match(/\\d+/g)")
-            brightness[scheme] = sum(map(int, colour)) / 3
-        self.assertGreater(brightness["light"] - brightness["dark"], 200)
+    def test_it_fits_a_phone(self):
+        self.succeed("analyze", self.write("a" * 40 + ".png"), "--error", "2%", "-o", "lab")
+        self.visit_on_phone("lab/index.html")
+        self.assertLessEqual(
+            self.browser.execute_script("return document.documentElement.scrollWidth"), 390)
+        for shown in "#rank-error", "#sum", "#detail":
+            self.assertLess(self.box(shown)["bottom"], 664)
+        for control in "#play", "#fewer", "#rank", "#target", "#jump", "#red + *", ".switch":
+            box = self.box(control)
+            self.assertGreaterEqual(min(box["width"], box["height"]), 44, control)
+        plot, label = self.box("#spectrum"), self.box("#spectrum .target-label")
+        self.assertTrue(plot["left"] - 3 <= label["left"] < label["right"] <= plot["right"])
         for control in self.browser.find_elements(By.CSS_SELECTOR, "input, button"):
             self.assertTrue(control.accessible_name)
+
+    @unittest.skipUnless(BROWSER == "chromium", "only Chromium emulates media")
+    def test_it_follows_the_medium(self):
+        self.open_lab(self.write("a.png"))
+        self.addCleanup(browsers.emulate, self.browser)
+        body, switch = self.browser.find_element(By.TAG_NAME, "body"), self.find("residual")
+        light = body.value_of_css_property("background-color")
+        browsers.emulate(self.browser, prefers_color_scheme="dark")
+        self.assertNotEqual(body.value_of_css_property("background-color"), light)
+        browsers.emulate(self.browser, forced_colors="active")
+        self.assertEqual(switch.value_of_css_property("appearance"), "auto")
+        chosen, other = (span.value_of_css_property("background-color") for span in
+                         self.browser.find_elements(By.CSS_SELECTOR, "#channels span")[:2])
+        self.assertNotEqual(chosen, other)
+        # Paper is narrower than the screen, and no script runs in between.
+        browsers.emulate(self.browser, "print")
+        self.browser.execute_script("document.body.style.width = '400px'")
+        for name in "#spectrum", "#errors":
+            self.assertLessEqual(self.box(f"{name} g")["right"], self.box(name)["right"])

@@ -110,8 +110,8 @@ class Folder(CommandTest):
         source = scene()
         report = self.report("analyze", self.write("a.png", source), "--rank", "2,6", "-o", "lab")
         self.assertEqual(self.listing("lab"), [
-            "index.html", "layer-2.png", "layer-6.png", "rank-2.png", "rank-6.png", "spectrum.csv",
-            "spectrum.svg"])
+            "index.html", "layer-2.png", "layer-6.png", "layers.gif", "rank-2.png", "rank-6.png",
+            "ranks.png", "spectrum.csv", "spectrum.svg"])
         lines = list(csv.DictReader(Path("lab/spectrum.csv").read_text().splitlines()))
         self.assertEqual(len(lines), 32)
         for row in report["table"]:
@@ -150,7 +150,7 @@ class Folder(CommandTest):
 
     def test_nothing_is_replaced_or_half_written(self):
         self.write("a.png")
-        for name in "layer-5.png", "index.html":
+        for name in "layer-5.png", "index.html", "ranks.png", "layers.gif":
             self.write(f"{name}.d/{name}", "mine")
             self.refuse("analyze", "a.png", "-o", f"{name}.d", saying=name)
         self.refuse("analyze", self.write("rank-1.png"), "-f", "-o", ".", saying="input")

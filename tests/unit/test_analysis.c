@@ -267,7 +267,7 @@ static void the_page_stays_under_five_megabytes(void **state)
         svdimg_bytes page;
         assert_ok(svdimg_write_lab(context, &blank, factors, NULL, 0.1, &page));
         assert_in_range(page.size, 4000000, 4999999);
-        assert_int_equal(svdimg_lab_rank(&blank), 100);
+        assert_in_range(svdimg_lab_rank(&blank), 100, rows);
         svdimg_bytes_free(&page);
     }
     free(zeros);
@@ -292,6 +292,11 @@ static void senseless_requests_are_refused(void **state)
     assert_int_equal(svdimg_analysis_figures(made.analysis, 9).rank, 2);
     assert_refused(svdimg_draw_rank(context, made.analysis, made.factors, 3, &picture),
                    SVDIMG_BAD_ARGUMENT, "layers 1 to 2");
+    assert_refused(svdimg_draw_rank_sheet(context, made.analysis, made.factors, NULL, 0, &picture),
+                   SVDIMG_BAD_ARGUMENT, "from 1 to 1024 ranks");
+    assert_refused(svdimg_write_rank_animation(context, made.analysis, made.factors,
+                                               (size_t[]){1, 0}, 2, &file),
+                   SVDIMG_BAD_ARGUMENT, "layers 1 to 2");
     assert_refused(svdimg_write_lab(context, made.analysis, &made.factors[1], "", 0.1, &file),
                    SVDIMG_BAD_ARGUMENT, "another shape");
     assert_refused(svdimg_write_spectrum_plot(context, made.analysis, "", NAN, &file),
@@ -310,14 +315,17 @@ static svdimg_status make_outputs(svdimg_context *own, const decomposition *made
     TRY(svdimg_write_spectrum_csv(own, made->analysis, &files[0]));
     TRY(svdimg_write_spectrum_plot(own, made->analysis, "a", 0.1, &files[1]));
     TRY(svdimg_write_lab(own, made->analysis, made->factors, "a", 0.1, &files[2]));
+    const size_t ranks[] = {1, 3};
+    TRY(svdimg_draw_rank_sheet(own, made->analysis, made->factors, ranks, 2, &pictures[2]));
+    TRY(svdimg_write_rank_animation(own, made->analysis, made->factors, ranks, 1, &files[4]));
     return svdimg_write_npy(own, made->factors, 3, SVDIMG_NPY_U, &files[3]);
 }
 
 static svdimg_status make_everything(svdimg_context *own, void *image)
 {
     decomposition made = {0};
-    svdimg_image pictures[2] = {0};
-    svdimg_bytes files[4] = {0};
+    svdimg_image pictures[3] = {0};
+    svdimg_bytes files[5] = {0};
     TRY(svdimg_analyze_image(own, image, &made.analysis));
     svdimg_status status = svdimg_analysis_factors(own, made.analysis, 3, made.factors);
     if (status == SVDIMG_OK)

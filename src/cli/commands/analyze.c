@@ -13,7 +13,8 @@
 static const double DEFAULT_TARGET = 0.1;
 static const size_t LADDER[] = {1, 2, 5, 10, 20, 50};
 static const char CSV_NAME[] = "spectrum.csv", PLOT_NAME[] = "spectrum.svg",
-                  LAB_NAME[] = "index.html";
+                  LAB_NAME[] = "index.html", SHEET_NAME[] = "ranks.png",
+                  ANIMATION_NAME[] = "layers.gif";
 
 typedef struct {
     svdimg_context *context;
@@ -105,6 +106,22 @@ static bool write_pictures(analyze_job *job, size_t rank, double *peak)
                &picture);
 }
 
+static bool write_slides(const analyze_job *job)
+{
+    const spectrum_report *report = &job->report;
+    svdimg_image sheet;
+    svdimg_bytes file;
+    return save_picture(job, SHEET_NAME,
+                        svdimg_draw_rank_sheet(job->context, report->source.analysis, job->factors,
+                                               report->ranks, report->rank_count, &sheet),
+                        &sheet) &&
+           save_file(job, ANIMATION_NAME,
+                     svdimg_write_rank_animation(job->context, report->source.analysis,
+                                                 job->factors, report->ranks, report->rank_count,
+                                                 &file),
+                     &file);
+}
+
 static bool write_documents(const analyze_job *job)
 {
     svdimg_context *context = job->context;
@@ -134,7 +151,8 @@ static bool write_folder(analyze_job *job)
                                                   drawn > stored ? drawn : stored, job->factors));
     for (size_t i = 0; done && i < report->rank_count; i++)
         done = write_pictures(job, report->ranks[i], &report->peaks[i]);
-    return done && write_documents(job) && folder_finish(&job->folder, is_leftover, report);
+    return done && write_slides(job) && write_documents(job) &&
+           folder_finish(&job->folder, is_leftover, report);
 }
 
 static bool analyze(const cli_options *options, analyze_job *job)
@@ -165,7 +183,8 @@ static int run(const cli_options *options)
         if (status != EXIT_DONE)
             return status;
         if (!folder_check(&job.folder, LAB_NAME) || !folder_check(&job.folder, CSV_NAME) ||
-            !folder_check(&job.folder, PLOT_NAME))
+            !folder_check(&job.folder, PLOT_NAME) || !folder_check(&job.folder, SHEET_NAME) ||
+            !folder_check(&job.folder, ANIMATION_NAME))
             return EXIT_FAILED;
     }
     job.context = engine_start(options, true);
@@ -186,15 +205,18 @@ const cli_command analyze_command = {
     .description =
         "Finds every singular value of a picture, or of a table of numbers taken as one\n"
         "matrix, and reports the exact error at each rank. With -o it also writes\n"
-        "rank-K.png and layer-K.png for each rank, spectrum.csv, spectrum.svg, and\n"
-        "index.html: a page with a rank slider, which works offline.\n",
+        "rank-K.png and layer-K.png for each rank, ranks.png and layers.gif for slides,\n"
+        "spectrum.csv, spectrum.svg, and index.html: a page with a rank slider, which\n"
+        "works offline.\n",
     .examples = "  svdimg analyze photo.jpg -o lab\n"
                 "  svdimg analyze photo.jpg --rank 1,5,20 --error 5% --gray\n"
+                "  svdimg analyze photo.jpg --rank 1-30 --fit 800 -o slides\n"
                 "  svdimg analyze matrix.csv --json\n",
     .options =
         (const option_use[]){
-            {OPTION_RANK_LIST, "the ranks to show (default: a ladder from 1 to 50)"},
+            {OPTION_RANK_LIST, "ranks such as 1-5,20 (default: a ladder to 50)"},
             {OPTION_ERROR, "find the smallest rank under this error (default 10%)"},
+            {OPTION_FIT, "first shrink to at most this on the longer side"},
             {OPTION_GRAY, NULL},
             {OPTION_LABEL, "a column to leave out, by name or number; repeatable"},
             TABLE_OPTIONS,

@@ -17,6 +17,16 @@ static bool read_table(svdimg_context *context, const cli_options *options, cons
     return true;
 }
 
+static bool fit_picture(svdimg_context *context, size_t pixels, subject *analyzed)
+{
+    if (analyzed->table.rows)
+        return FAILED(analyzed->path, "it is a table, and --fit is for pictures");
+    svdimg_image full = analyzed->image;
+    svdimg_status status = svdimg_image_fit(context, &full, pixels, &analyzed->image);
+    svdimg_image_free(&full);
+    return succeeded(context, analyzed->path, status);
+}
+
 bool subject_analyze(svdimg_context *context, const cli_options *options, input_file *input,
                      subject *analyzed)
 {
@@ -30,6 +40,9 @@ bool subject_analyze(svdimg_context *context, const cli_options *options, input_
     const svdimg_table *table = &analyzed->table;
     if (options->label_count && !table->rows)
         return FAILED(input->path, "it is a picture, and --label is for tables");
+    if (options->given[OPTION_FIT] &&
+        !fit_picture(context, (size_t)options->value[OPTION_FIT], analyzed))
+        return false;
     svdimg_status status =
         table->rows ? svdimg_analyze_matrix(context, table->values, table->rows, table->columns,
                                             &analyzed->analysis)

@@ -2,7 +2,6 @@
 
 const history_rule LAYER_HISTORY = {.memory = 4, .above = 48, .diagonal = 28};
 const history_rule MEAN_HISTORY = {.memory = 2, .above = 17, .diagonal = 9, .carry = {58, 6}};
-const history_rule MAP_HISTORY = {.memory = 4, .above = 20, .diagonal = 12, .carry = {40, 8}};
 
 /* The first row has only the values to its left to go by. */
 static const carry_rule FIRST_CARRY = {80, 11};

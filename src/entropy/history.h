@@ -13,7 +13,7 @@ typedef struct {
     carry_rule carry;
 } history_rule;
 
-extern const history_rule LAYER_HISTORY, MEAN_HISTORY, MAP_HISTORY;
+extern const history_rule LAYER_HISTORY, MEAN_HISTORY;
 
 typedef struct {
     int32_t *values; /* rows padded_stride(columns) apart, padded with zeros */

@@ -34,13 +34,20 @@ typedef struct {
     float *source[MAX_PLANES], *terms;
 } row_sampler;
 
+/* Only files for the eye have a coarseness. */
+static term_range fitted_terms(const patch_factors *factors, size_t plane)
+{
+    return terms_of(plane, has_coarseness(factors));
+}
+
 /* An error counts in the steps of its block. */
 static void add_run(const row_sampler *sampler, const filter_input *run, size_t plane, size_t start)
 {
     const patch_factors *factors = sampler->cells.factors;
-    size_t count = filter_terms(plane) + 1;
-    float *errors = sampler->terms + filter_terms(plane) * RUN, products[SYSTEM][SYSTEM];
-    SIMD_CALL(post_filter_terms)(run, plane, sampler->terms, RUN);
+    term_range range = fitted_terms(factors, plane);
+    size_t count = range.end - range.first + 1;
+    float *errors = sampler->terms + (count - 1) * RUN, products[SYSTEM][SYSTEM];
+    SIMD_CALL(post_filter_terms)(run, plane, range, sampler->terms, RUN);
     for (size_t x = 0; x < run->width; x++)
         errors[x] = sampler->source[plane][start + x] - run->first[plane * run->apart + x];
     float edge = (float)factors->edge / 8 * step_of(factors);
@@ -139,14 +146,17 @@ static void choose_weights(const fit_job *fit, double bit_worth, plane_filter *f
     double share =
         (double)totals->pixels / (double)(fit->source->shape.width * fit->source->shape.height);
     double error = 0;
-    for (size_t p = 0; p < planes; p++)
-        error += totals[p].products[filter_terms(p)][filter_terms(p)];
     for (size_t p = 0; p < planes; p++) {
+        term_range range = fitted_terms(fit->factors, p);
+        error += totals[p].products[range.end - range.first][range.end - range.first];
+    }
+    for (size_t p = 0; p < planes; p++) {
+        term_range range = fitted_terms(fit->factors, p);
         int32_t *weights = filters[p].weights;
-        double removed = solve_weights(totals[p].products, filter_terms(p), RIDGE_BITS * bit_worth,
-                                       weights),
+        double removed = solve_weights(totals[p].products, range.end - range.first,
+                                       RIDGE_BITS * bit_worth, weights + range.first),
                bits = 0;
-        for (size_t t = 0; t < filter_terms(p); t++)
+        for (size_t t = 0; t < range.end; t++)
             bits += signed_length(weights[t]);
         if (removed <= bits * bit_worth * share + WORTH_THE_TIME * error / (double)planes)
             filters[p] = (plane_filter){0};

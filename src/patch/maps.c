@@ -1,5 +1,9 @@
 #include "patch/maps.h"
 
+#include "base/fitted.h"
+
+FITTED history_rule MAP_HISTORY = {.memory = 4, .above = 20, .diagonal = 12, .carry = {40, 8}};
+
 /* The states of its history never advance, so what it codes is even: twice each difference. */
 typedef struct {
     row_history history;

@@ -4,7 +4,7 @@
 #ifndef SVDIMG_PATCH_NEIGHBOURS_H
 #define SVDIMG_PATCH_NEIGHBOURS_H
 
-#include "patch/factors.h"
+#include "patch/context_weights.h"
 
 /* Magnitudes by layer. Those from `count` on are 0, and are not stored. */
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     const patch_factors *factors;
     bool first_row;
     size_t plane;
+    const context_weights *weights;
     struct plane_neighbours *planes;
     int32_t *zeros, *slopes[2], *recent, *expected;
     int32_t *inside; /* all ones for each patch, and 0 in the padding */

@@ -1,25 +1,5 @@
 #include "patch/neighbours.h"
 
-/* What an expectation is made of. Parents are the layers one frequency lower, across or down. */
-typedef struct {
-    int32_t above, above_beside, above_finer; /* in the row of patches above */
-    int32_t trend, trend_parents, trend_finer;
-    int32_t parent_across, parent_down, parents_beside, grandparents, corner, sibling, recent;
-    int32_t first_plane, second_plane; /* the same layer of the same patch */
-    int32_t constant;
-} score_weights;
-
-/* Fitted to photos by maximum likelihood. For the first plane and for the others; then for patterns
- * that change only across, only down, and both ways. The same layer of the patch to the left would
- * save 2% more, but each symbol would have to wait for the one before. */
-static const score_weights WEIGHTS[2][3] = {
-    {{23, 6, 16, 29, -20, 14, 21, 26, 6, 4, 8, 10, 4, 0, 0, 13},
-     {8, 8, 8, 21, -22, 22, 26, 21, 9, 4, 8, 12, 0, 0, 0, 15},
-     {8, 6, 8, 10, -9, 18, 15, 13, 5, 2, 4, 11, 4, 0, 0, 11}},
-    {{18, 4, 18, 37, -21, 8, 19, 20, 6, 2, 8, 8, 4, 6, 8, 1},
-     {6, 5, 8, 19, -21, 30, 20, 18, 7, 4, 8, 10, -15, 7, 9, 1},
-     {8, 5, 7, 12, -6, 20, 11, 11, 4, 2, 6, 9, 5, 6, 7, 0}}};
-
 SIMD_INLINE int_vector at(const int32_t *row, ptrdiff_t x)
 {
     int_vector vector;
@@ -79,6 +59,7 @@ void SIMD_NAME(begin_plane)(score_neighbours *around, size_t row, size_t plane)
     memset(around->recent, 0, factors->tiling.lanes * sizeof *around->recent);
     memset(around->states, 0, factors->tiling.lanes);
     around->plane = plane;
+    around->weights = plane_weights(factors, plane);
     around->planes[plane].current.count = 0;
 }
 
@@ -109,7 +90,7 @@ void SIMD_NAME(expect_layer)(score_neighbours *around, size_t layer)
     const patch_tiling *tiling = &around->factors->tiling;
     const struct plane_neighbours *own = &around->planes[around->plane];
     size_t u = tiling->frequencies[layer].across, v = tiling->frequencies[layer].down;
-    const score_weights w = WEIGHTS[around->plane > 0][v == 0 ? 0 : u == 0 ? 1 : 2];
+    const context_weights w = around->weights[v == 0 ? 0 : u == 0 ? 1 : 2];
 
     const int32_t *above = row_of(around, own->above, u, v),
                   *trend = row_of(around, own->trend, u, v);

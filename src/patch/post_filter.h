@@ -7,6 +7,7 @@
 
 #include "base/simd.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { FILTER_REACH = 2, FILTER_TAPS = 8, WEIGHT_UNIT = 256, WEIGHT_LIMIT = 4 * WEIGHT_UNIT };
@@ -27,6 +28,19 @@ static inline size_t filter_terms(size_t plane)
     return plane ? FILTER_TERMS : TERM_FIRST_PLANE * FILTER_TAPS;
 }
 
+typedef struct {
+    size_t first, end;
+} term_range;
+
+/* A lean filter has only damped terms, and of those only the far ones after the first plane. It
+ * takes half the time, and does nearly as much for the eye. */
+static inline term_range terms_of(size_t plane, bool lean)
+{
+    size_t damped = TERM_DAMPED * FILTER_TAPS;
+    return lean ? (term_range){damped + (plane ? FILTER_TAPS / 2 : 0), damped + FILTER_TAPS}
+                : (term_range){0, filter_terms(plane)};
+}
+
 /* One row of every plane, with FILTER_REACH pixels around it, up to a whole vector past its end. */
 typedef struct {
     size_t planes, width;
@@ -39,8 +53,9 @@ typedef struct {
 SIMD_DECLARE(void, post_filter_row,
              (const plane_filter *filters, const filter_input *input, float *const *filtered));
 
-/* What each weight of a plane multiplies: term t goes to terms + t * stride. */
+/* What those weights of a plane multiply, in rows that are `stride` apart. */
 SIMD_DECLARE(void, post_filter_terms,
-             (const filter_input *input, size_t plane, float *terms, size_t stride));
+             (const filter_input *input, size_t plane, term_range range, float *terms,
+              size_t stride));
 
 #endif

@@ -47,7 +47,8 @@ SIMD_INLINE void tap_terms(const filter_input *input, const float *const *rows, 
 
 /* The first of the chosen planes is plane 0. */
 SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input input,
-                               const size_t *chosen, size_t planes, float *const *filtered)
+                               const size_t *chosen, size_t planes, bool lean,
+                               float *const *filtered)
 {
     float weights[TOGETHER][FILTER_TERMS], *results[TOGETHER];
     const float *rows[TOGETHER];
@@ -64,11 +65,13 @@ SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input i
             tap_terms(&input, rows, planes, x, tap, terms);
 #pragma GCC unroll 3
             for (size_t p = 0; p < planes; p++) {
-                float_vector change = weights[p][tap] * terms[p][TERM_PLAIN] +
-                                      weights[p][FILTER_TAPS + tap] * terms[p][TERM_DAMPED];
-                if (p > 0)
+                float_vector change = weights[p][FILTER_TAPS + tap] * terms[p][TERM_DAMPED];
+                if (!lean)
+                    change = weights[p][tap] * terms[p][TERM_PLAIN] + change;
+                if (!lean && p > 0)
                     change += weights[p][2 * FILTER_TAPS + tap] * terms[p][TERM_FIRST_PLANE];
-                changes[p] += change;
+                if (FILTER_TAPS + tap >= terms_of(p, lean).first)
+                    changes[p] += change;
             }
         }
 #pragma GCC unroll 3
@@ -78,40 +81,59 @@ SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input i
     }
 }
 
+static bool is_zero(const plane_filter *filter, size_t first, size_t end)
+{
+    static const plane_filter NONE;
+    return memcmp(filter->weights + first, &NONE, (end - first) * sizeof *filter->weights) == 0;
+}
+
+SIMD_INLINE void filter_chosen(const plane_filter *filters, const filter_input *input,
+                               const size_t *chosen, size_t planes, float *const *filtered)
+{
+    bool lean = true;
+    for (size_t p = 0; p < planes; p++)
+        lean = lean && is_zero(&filters[chosen[p]], 0, terms_of(p, true).first) &&
+               is_zero(&filters[chosen[p]], terms_of(p, true).end, FILTER_TERMS);
+    if (lean)
+        filter_planes(filters, *input, chosen, planes, true, filtered);
+    else
+        filter_planes(filters, *input, chosen, planes, false, filtered);
+}
+
 void SIMD_NAME(post_filter_row)(const plane_filter *filters, const filter_input *input,
                                 float *const *filtered)
 {
-    static const plane_filter NONE;
     size_t chosen[TOGETHER] = {0}, count = 1;
     bool first_is_due = false;
     for (size_t p = 0; p < input->planes; p++) {
-        if (memcmp(&filters[p], &NONE, sizeof NONE) == 0)
+        if (is_zero(&filters[p], 0, FILTER_TERMS))
             memcpy(filtered[p], input->first + p * input->apart, input->width * sizeof(float));
         else if (p == 0)
             first_is_due = true;
         else
             chosen[count++] = p;
         if (count == TOGETHER) {
-            filter_planes(filters, *input, chosen, TOGETHER, filtered);
+            filter_chosen(filters, input, chosen, TOGETHER, filtered);
             count = 1;
             first_is_due = false;
         }
     }
     if (count == 2)
-        filter_planes(filters, *input, chosen, 2, filtered);
+        filter_chosen(filters, input, chosen, 2, filtered);
     else if (first_is_due)
-        filter_planes(filters, *input, chosen, 1, filtered);
+        filter_chosen(filters, input, chosen, 1, filtered);
 }
 
-void SIMD_NAME(post_filter_terms)(const filter_input *input, size_t plane, float *terms,
-                                  size_t stride)
+void SIMD_NAME(post_filter_terms)(const filter_input *input, size_t plane, term_range range,
+                                  float *terms, size_t stride)
 {
     const float *rows[2] = {input->first, input->first + plane * input->apart};
-    for (size_t tap = 0; tap < FILTER_TAPS; tap++)
+    for (size_t tap = range.first % FILTER_TAPS; tap < FILTER_TAPS; tap++)
         for (size_t x = 0; x < input->width; x += SIMD_LANES) {
             float_vector found[2][TERM_KINDS];
             tap_terms(input, rows, 2, x, tap, found);
-            for (size_t t = tap; t < filter_terms(plane); t += FILTER_TAPS)
-                store_floats(terms + t * stride + x, found[1][t / FILTER_TAPS]);
+            for (size_t t = range.first / FILTER_TAPS * FILTER_TAPS + tap; t < range.end;
+                 t += FILTER_TAPS)
+                store_floats(terms + (t - range.first) * stride + x, found[1][t / FILTER_TAPS]);
         }
 }

@@ -16,8 +16,8 @@ static const size_t SIDES_TRIED[SIDE_CHOICES] = {8, 16};
 
 /* Fitted to what the real coder does: how a mean's difference from the next one counts, and the
  * share of the estimated error that is left after the post-filter. */
-FITTED float MEAN_WEIGHT[2] = {1.4f, 1.4f};
-FITTED float SIDE_BIAS[2] = {1, 1};
+FITTED float MEAN_WEIGHT[2] = {1.4f, 1.25f};
+FITTED float SIDE_BIAS[2] = {1, 0.975f};
 static const double ERROR_SHARE = 0.6;
 
 struct patch_survey {

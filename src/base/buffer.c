@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 
-#include <locale.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,14 +56,23 @@ void buffer_varint(byte_buffer *buffer, uint64_t value)
     buffer_integer(buffer, value, 1);
 }
 
+static locale_t plain;
+
+static void open_plain_locale(void)
+{
+    plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t plain_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_plain_locale);
+    return plain;
+}
+
 void buffer_printf(byte_buffer *buffer, const char *format, ...)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) {
-        buffer->failed = true;
-        return;
-    }
-    locale_t before = uselocale(plain);
+    locale_t before = uselocale(plain_locale());
     for (size_t room = 128;;) {
         char *end = (char *)buffer_extend(buffer, room);
         if (!end)
@@ -80,7 +89,6 @@ void buffer_printf(byte_buffer *buffer, const char *format, ...)
         room = length + (length < SIZE_MAX); /* an output error asks for more than can be had */
     }
     uselocale(before);
-    freelocale(plain);
 }
 
 svdimg_status buffer_finish(svdimg_context *context, byte_buffer *buffer, svdimg_bytes *bytes)

@@ -5,6 +5,8 @@
 
 #include "svdimg.h"
 
+#include <locale.h>
+
 typedef struct {
     uint8_t *data;
     size_t size, capacity;
@@ -21,7 +23,10 @@ void buffer_integer(byte_buffer *buffer, uint64_t value, size_t bytes);
 /* Seven bits to a byte, low bits first, with the top bit set on all but the last. */
 void buffer_varint(byte_buffer *buffer, uint64_t value);
 
-/* Numbers get a decimal point whatever locale the program has set. */
+/* The C locale, for numbers with a decimal point whatever locale the program has set. */
+locale_t plain_locale(void);
+
+/* In that locale. */
 __attribute__((format(printf, 2, 3))) void buffer_printf(byte_buffer *buffer, const char *format,
                                                          ...);
 

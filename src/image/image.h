@@ -72,6 +72,11 @@ size_t visible_pixels(const svdimg_image *a, const svdimg_image *b);
 /* Whether there is no alpha, or none that hides anything. */
 bool image_is_opaque(const svdimg_image *image);
 
+/* Row y of channel c at the pixels' depth and channels: in `converted`, unless the picture's own
+ * row will do. */
+void *converted_row(const svdimg_image *image, const svdimg_pixels *pixels, int c, size_t y,
+                    void *converted);
+
 /* Appends a copy of every item. */
 svdimg_status metadata_copy(svdimg_context *context, const svdimg_metadata *from,
                             svdimg_metadata *to);

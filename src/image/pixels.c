@@ -1,9 +1,11 @@
 /* Whole pictures from and into interleaved pixels. */
-#include "base/carver.h"
 #include "base/context.h"
 #include "base/parallel.h"
+#include "base/sizes.h"
 #include "image/image.h"
 #include "image/rows.h"
+
+#include <string.h>
 
 enum { STRIP_ROWS = 64, MOST_CHANNELS = SVDIMG_MAX_CHANNELS + 1 };
 
@@ -63,17 +65,16 @@ typedef struct {
     svdimg_pixels pixels;
 } copy_job;
 
-/* Row y of channel c as the pixels want it: the picture's own row if that will do. */
-static void *channel_row(const copy_job *job, int c, size_t y, void *converted)
+void *converted_row(const svdimg_image *image, const svdimg_pixels *pixels, int c, size_t y,
+                    void *converted)
 {
-    const svdimg_image *image = job->image;
-    int depth = image->depth, wanted = job->pixels.depth;
-    bool is_alpha = c == colour_count(&job->pixels);
+    int depth = image->depth, wanted = pixels->depth;
+    bool is_alpha = c == colour_count(pixels);
     void *plane = is_alpha ? image->alpha : image->planes[c % image->channels];
     if (!plane)
         return memset(converted, 0xff, image->width * sample_bytes(wanted));
-    bool mixed = !is_alpha && image->channels > colour_count(&job->pixels);
-    bool flattened = image->alpha && !has_alpha(&job->pixels);
+    bool mixed = !is_alpha && image->channels > colour_count(pixels);
+    bool flattened = image->alpha && !has_alpha(pixels);
     if (!mixed && !flattened && depth == wanted)
         return plane_row(image, plane, y);
     double peak = sample_peak(depth), scale = sample_peak(wanted) / peak;
@@ -87,22 +88,16 @@ static void *channel_row(const copy_job *job, int c, size_t y, void *converted)
     return converted;
 }
 
-static void carve_rows(carver *block, size_t width, void *rows[MOST_CHANNELS])
-{
-    for (int c = 0; c < MOST_CHANNELS; c++)
-        rows[c] = carve(block, width, sizeof(uint16_t));
-}
-
 static svdimg_status copy_strip(void *argument, size_t index, void *scratch)
 {
     const copy_job *job = argument;
     const svdimg_pixels *pixels = &job->pixels;
-    void *converted[MOST_CHANNELS], *rows[MOST_CHANNELS];
-    carve_rows(CARVER(scratch), pixels->width, converted);
+    void *rows[MOST_CHANNELS];
     for (size_t y = index * STRIP_ROWS; y < min_size((index + 1) * STRIP_ROWS, pixels->height);
          y++) {
         for (int c = 0; c < pixels->channels; c++)
-            rows[c] = channel_row(job, c, y, converted[c]);
+            rows[c] = converted_row(job->image, pixels, c, y,
+                                    (uint16_t *)scratch + (size_t)c * pixels->width);
         SIMD_CALL(merge_row)
         (rows, pixels->width, pixels->depth, pixels->channels, pixel_row(pixels, y));
     }
@@ -124,10 +119,9 @@ svdimg_status svdimg_image_to_pixels(svdimg_context *context, const svdimg_image
     TRY(complete(context, &job.pixels));
     if (!pixels->data && !(job.pixels.data = allocate(image->height, job.pixels.stride)))
         return FAIL_MEMORY(context);
-    void *rows[MOST_CHANNELS];
     svdimg_status status =
         parallel_for(context, divide_up(image->height, STRIP_ROWS),
-                     CARVED_BYTES(carve_rows, image->width, rows), copy_strip, &job);
+                     MOST_CHANNELS * image->width * sizeof(uint16_t), copy_strip, &job);
     if (status == SVDIMG_OK)
         *pixels = job.pixels;
     else if (!pixels->data)

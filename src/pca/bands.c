@@ -2,7 +2,6 @@
 #include "pca/images.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "image/image.h"
@@ -69,7 +68,7 @@ static svdimg_status find_covariance(svdimg_context *context, sums_job *job,
 {
     USE_BLAS(context);
     size_t bands = job->bands, size = bands * (bands + 1);
-    double *sums = job->sums = allocate_zeroed(GROUPS, size * sizeof *sums);
+    SCOPED_BLOCK double *sums = job->sums = allocate_zeroed(GROUPS, size * sizeof *sums);
     pca->covariance = allocate(bands, bands * sizeof(double));
     if (!sums || !pca->covariance)
         return FAIL_MEMORY(context);
@@ -126,7 +125,7 @@ svdimg_status svdimg_pca_bands(svdimg_context *context, const svdimg_image *imag
         (svdimg_model){.kind = SVDIMG_PCA_BANDS, .width = images->width, .height = images->height};
     svdimg_status status =
         fit_bands(context, &job, options ? options : &(svdimg_pca_options){0}, pca);
-    release(job.sums);
+
     if (status != SVDIMG_OK)
         svdimg_pca_free(pca);
     return status;
@@ -224,20 +223,19 @@ static svdimg_status measure_ranges(svdimg_context *context, const svdimg_pca *p
                                     drawing_job *job)
 {
     size_t size = job->tasks * job->count;
-    score_range *found = job->task_ranges = allocate(size, sizeof *found);
+    SCOPED_BLOCK score_range *found = job->task_ranges = allocate(size, sizeof *found);
     if (!found)
         return FAIL_MEMORY(context);
     for (size_t i = 0; i < size; i++)
         found[i] = job->ranges[i % job->count] = (score_range){INFINITY, -INFINITY};
-    svdimg_status status = score_pixels(context, job);
-    for (size_t i = 0; status == SVDIMG_OK && i < size; i++)
+    TRY(score_pixels(context, job));
+    for (size_t i = 0; i < size; i++)
         widen_range(&job->ranges[i % job->count], (const double[]){found[i].low, found[i].high}, 2);
     for (size_t k = 0; k < job->count; k++)
         if (pca->singular_values[job->first + k] == 0)
             job->ranges[k] = (score_range){0, 0};
-    release(found);
     job->task_ranges = NULL;
-    return status;
+    return SVDIMG_OK;
 }
 
 static svdimg_status draw_bands(svdimg_context *context, const svdimg_pca *pca,

@@ -1,17 +1,13 @@
 /* Scores, loadings and reconstructed rows as CSV. */
 
-#include "base/buffer.h"
-#include "base/context.h"
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "base/sizes.h"
+#include "formats/common/strips.h"
 #include "formats/table/cells.h"
 
 #include <csv.h>
 #include <math.h>
 #include <string.h>
 
-enum { DIGITS = 14, NUMBER_BYTES = 32, PIECE_CELLS = 1 << 12, PIECES_AT_ONCE = 16 };
+enum { DIGITS = 14, NUMBER_BYTES = 32, PIECE_CELLS = 1 << 12 };
 
 /* What a number and its comma take at most, unless it is huge. */
 enum { CELL_BYTES = DIGITS + sizeof "-.e-10," - 1 };
@@ -22,8 +18,7 @@ typedef struct {
     size_t rows, columns, label_columns;
     const char *const *names; /* NULL for PC1, PC2 and so on */
     const char *const *label_names, *const *labels;
-    size_t piece_rows, first_row; /* of the pieces now being written */
-    byte_buffer pieces[PIECES_AT_ONCE];
+    strip_plan pieces;
 } csv_job;
 
 /* Every cell is followed by a comma, until the line ends. */
@@ -92,22 +87,18 @@ static const double *numbers_of(const csv_job *job, size_t row, double *room)
     return room;
 }
 
-static svdimg_status write_piece(void *argument, size_t index, void *scratch)
+static void write_piece(void *argument, size_t index, void *scratch, byte_buffer *csv)
 {
-    csv_job *job = argument;
-    byte_buffer csv = job->pieces[index];
-    csv.size = 0;
-    size_t first = job->first_row + index * job->piece_rows;
-    for (size_t row = first; row < min_size(first + job->piece_rows, job->rows); row++) {
+    const csv_job *job = argument;
+    strip_span piece = strip_at(job->pieces, index);
+    for (size_t row = piece.top; row < piece.end; row++) {
         for (size_t i = 0; i < job->label_columns; i++)
-            write_text(&csv, job->labels[row * job->label_columns + i]);
+            write_text(csv, job->labels[row * job->label_columns + i]);
         const double *numbers = numbers_of(job, row, scratch);
         for (size_t i = 0; i < job->columns; i++)
-            write_number(&csv, numbers[i]);
-        end_line(&csv);
+            write_number(csv, numbers[i]);
+        end_line(csv);
     }
-    job->pieces[index] = csv;
-    return csv.failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
 }
 
 static void write_header(const csv_job *job, byte_buffer *csv)
@@ -146,7 +137,7 @@ static csv_job job_for(const svdimg_model *model, const svdimg_table *table, svd
         job.names = content == SVDIMG_CSV_RECONSTRUCTED ? table->names : NULL;
         job.columns = content == SVDIMG_CSV_RECONSTRUCTED ? model->features : model->components;
     }
-    job.piece_rows = divide_up(PIECE_CELLS, job.columns);
+    job.pieces = plan_strips(job.rows, divide_up(PIECE_CELLS, job.columns));
     return job;
 }
 
@@ -166,22 +157,10 @@ svdimg_status svdimg_write_pca_csv(svdimg_context *context, const svdimg_pca *pc
     size_t room = (job.rows + 1) * job.columns * CELL_BYTES;
     for (size_t i = 0; i < job.rows * job.label_columns; i++)
         room += strlen(job.labels[i]) + sizeof "\"\",";
-    byte_buffer csv = {0};
-    buffer_extend(&csv, room);
-    csv.size = 0;
+    SCOPED(buffer_free) byte_buffer csv = {0};
+    buffer_reserve(&csv, room);
     write_header(&job, &csv);
-    svdimg_status status = SVDIMG_OK;
-    for (; job.first_row < job.rows && status == SVDIMG_OK && !csv.failed;
-         job.first_row += PIECES_AT_ONCE * job.piece_rows) {
-        status =
-            parallel_for(context, PIECES_AT_ONCE, job.columns * sizeof(double), write_piece, &job);
-        for (size_t i = 0; i < PIECES_AT_ONCE; i++)
-            buffer_append(&csv, job.pieces[i].data, job.pieces[i].size);
-    }
-    for (size_t i = 0; i < PIECES_AT_ONCE; i++)
-        buffer_free(&job.pieces[i]);
-    if (status == SVDIMG_OK)
-        return buffer_finish(context, &csv, file);
-    buffer_free(&csv);
-    return status;
+    TRY(append_strips(context, job.pieces.count, job.columns * sizeof(double), write_piece, &job,
+                      &csv));
+    return buffer_finish(context, &csv, file);
 }

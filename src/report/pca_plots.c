@@ -1,32 +1,19 @@
 /* The scree plot and the scatter of the first two scores. */
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/sizes.h"
 #include "pca/names.h"
 #include "report/plot.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { LINE_BYTES = 160 };
-
-/* A share as a percentage, with a decimal point in any locale. */
-static void format_label(char line[LINE_BYTES], const char *before, size_t number,
-                         const char *between, double share, const char *after)
+static void open_figure(byte_buffer *svg, const svdimg_model *model, const char *title)
 {
-    long tenths = lround(share * 1000);
-    snprintf(line, LINE_BYTES, "%s%zu%s%ld.%ld%%%s", before, number, between, tenths / 10,
-             tenths % 10, after);
-}
-
-static void open_figure(byte_buffer *svg, const svdimg_pca *pca, const char *title)
-{
-    char subtitle[LINE_BYTES];
-    snprintf(subtitle, sizeof subtitle, "Principal components of %zu observations of %zu feature%s",
-             pca->model.observations, pca->model.features, pca->model.features == 1 ? "" : "s");
-    plot_open_figure(svg, title, subtitle);
+    plot_label subtitle =
+        label_of("Principal components of %zu observations of %zu feature%s", model->observations,
+                 model->features, model->features == 1 ? "" : "s");
+    plot_open_figure(svg, title, subtitle.text);
 }
 
 static void draw_scree(byte_buffer *svg, const svdimg_pca *pca, const double *cumulative)
@@ -44,9 +31,9 @@ static void draw_scree(byte_buffer *svg, const svdimg_pca *pca, const double *cu
     across.label = "Components kept";
     plot all = plot_open_panel(svg, &(plot_layout){PLOT_RIGHT, "Together", across, share, {0}});
     plot_line(&all, cumulative, 0, pca->count, PLOT_BLUE);
-    char label[LINE_BYTES];
-    format_label(label, "", kept, " kept: ", cumulative[kept - 1], "");
-    plot_mark_point(&all, (double)kept, cumulative[kept - 1], label);
+    double reached = cumulative[kept - 1];
+    plot_mark_point(&all, (double)kept, reached,
+                    label_of("%zu kept: %.1f%%", kept, 100 * reached).text);
 }
 
 svdimg_status svdimg_write_scree_plot(svdimg_context *context, const svdimg_pca *pca,
@@ -56,16 +43,16 @@ svdimg_status svdimg_write_scree_plot(svdimg_context *context, const svdimg_pca 
     *file = (svdimg_bytes){0};
     if (pca->count == 0)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit is empty");
-    double *cumulative = allocate(pca->count, sizeof *cumulative);
+    SCOPED_BLOCK double *cumulative = allocate(pca->count, sizeof *cumulative);
     if (!cumulative)
         return FAIL_MEMORY(context);
     for (size_t k = 0; k < pca->count; k++)
         cumulative[k] = pca->explained[k] + (k ? cumulative[k - 1] : 0);
     byte_buffer svg = {0};
-    open_figure(&svg, pca, title);
+    open_figure(&svg, &pca->model, title);
     draw_scree(&svg, pca, cumulative);
     plot_close_figure(&svg);
-    release(cumulative);
+
     return buffer_finish(context, &svg, file);
 }
 
@@ -113,19 +100,19 @@ static void draw_scatter(byte_buffer *svg, const svdimg_pca *pca, double *points
         points[2 * i] = scores[0];
         points[2 * i + 1] = flat ? (double)(i + 1) : pca->singular_values[1] > 0 ? scores[1] : 0;
     }
-    char labels[2][LINE_BYTES] = {"", "Observation"}, texts[MOST_CATEGORIES][LINE_BYTES];
+    plot_label labels[2] = {{""}, {"Observation"}}, texts[MOST_CATEGORIES];
     for (size_t k = 0; k < min_size(2, model->components); k++)
-        format_label(labels[k], "Component ", k + 1, " (", pca->explained[k], " of the variance)");
+        labels[k] =
+            label_of("Component %zu (%.1f%% of the variance)", k + 1, 100 * pca->explained[k]);
     category_list list = {0};
     sort_into_categories(model, &list, categories);
     const char *names[MOST_CATEGORIES];
     for (size_t i = 0; i < list.count; i++) {
-        snprintf(texts[i], LINE_BYTES, "%.*s", (int)min_size(list.sizes[i], LINE_BYTES - 1),
-                 list.labels[i]);
-        names[i] = list.sizes[i] ? texts[i] : "(none)";
+        texts[i] = label_of("%.*s", (int)list.sizes[i], list.labels[i]);
+        names[i] = list.sizes[i] ? texts[i].text : "(none)";
     }
-    plot_layout layout = {.x = axis_of(points, count, labels[0]),
-                          .y = axis_of(points + 1, count, labels[1]),
+    plot_layout layout = {.x = axis_of(points, count, labels[0].text),
+                          .y = axis_of(points + 1, count, labels[1].text),
                           .legend = {names, list.count, NULL}};
     plot panel = plot_open_panel(svg, &layout);
     plot_points(&panel, points, points + 1, 2, count, list.count ? categories : NULL);
@@ -138,14 +125,13 @@ svdimg_status svdimg_write_scatter_plot(svdimg_context *context, const svdimg_pc
     *file = (svdimg_bytes){0};
     if (!pca->model.scores)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit has no scores to plot");
-    double *points = allocate_zeroed(pca->model.observations, 2 * sizeof *points);
-    size_t *categories = allocate(pca->model.observations, sizeof *categories);
+    SCOPED_BLOCK double *points = allocate_zeroed(pca->model.observations, 2 * sizeof *points);
+    SCOPED_BLOCK size_t *categories = allocate(pca->model.observations, sizeof *categories);
     byte_buffer svg = {.failed = !points || !categories};
-    open_figure(&svg, pca, title);
+    open_figure(&svg, &pca->model, title);
     if (points && categories)
         draw_scatter(&svg, pca, points, categories);
     plot_close_figure(&svg);
-    release(points);
-    release(categories);
+
     return buffer_finish(context, &svg, file);
 }

@@ -4,6 +4,8 @@
 #include "report/markup.h"
 
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 enum { FIGURE_WIDTH = 1280, FIGURE_HEIGHT = 720, MARGIN = 36 };
 enum {
@@ -25,6 +27,18 @@ static const char *const COLOURS[] = {"#2563c9", "#e8890c", "#1d9a6c", "#d6404e"
 /* Round, square, triangle and diamond, each drawn from its centre. */
 static const char *const SHAPES[] = {"m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0", "m-4.5-4.5h9v9h-9z",
                                      "m0-6l6 10.5h-12z", "m0-6l6 6l-6 6l-6-6z"};
+
+plot_label label_of(const char *format, ...)
+{
+    plot_label label;
+    locale_t before = uselocale(plain_locale());
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    uselocale(before);
+    return label;
+}
 
 static const char *colour_of(int style)
 {

@@ -35,6 +35,12 @@ typedef struct {
     double left, width;
 } plot;
 
+/* A text returned by value, with a decimal point in any locale. What is too long is cut. */
+typedef struct {
+    char text[400];
+} plot_label;
+__attribute__((format(printf, 1, 2))) plot_label label_of(const char *format, ...);
+
 void plot_open_figure(byte_buffer *svg, const char *title, const char *subtitle);
 void plot_close_figure(byte_buffer *svg);
 

@@ -38,31 +38,20 @@ typedef struct {
     byte_buffer svg;
 } spectrum_figure;
 
-/* Ends a label that buffer_printf() has built. A failure passes to the figure. */
-static const char *label_text(spectrum_figure *figure, byte_buffer *label)
-{
-    buffer_integer(label, 0, 1);
-    figure->svg.failed |= label->failed;
-    return label->failed ? "" : (const char *)label->data;
-}
-
 static void open_figure(spectrum_figure *figure, const char *name)
 {
     const svdimg_rank_figures *kept = &figure->kept;
-    byte_buffer title = {0}, line = {0};
-    buffer_printf(&title, "The spectrum%s%s", name ? " of " : "", name ? name : "");
-    buffer_printf(&line, "Rank %zu of %zu is the smallest with an error under %.6g%%: ", kept->rank,
-                  figure->analysis->count, 100 * figure->target);
+    plot_label result = label_of("keeps %.2f%% of the energy", 100 * kept->energy);
     if (kept->errors.relative == 0)
-        buffer_text(&line, "it is exact");
+        result = label_of("is exact");
     else if (analysis_is_picture(figure->analysis))
-        buffer_printf(&line, "it reaches %.1f dB", kept->errors.psnr);
-    else
-        buffer_printf(&line, "it keeps %.2f%% of the energy", 100 * kept->energy);
-    buffer_printf(&line, " with %.1f%% of the numbers.", 100 * kept->storage_ratio);
-    plot_open_figure(&figure->svg, label_text(figure, &title), label_text(figure, &line));
-    buffer_free(&title);
-    buffer_free(&line);
+        result = label_of("reaches %.1f dB", kept->errors.psnr);
+    plot_label line = label_of("Rank %zu of %zu is the smallest with an error under %.6g%%: it %s "
+                               "with %.1f%% of the numbers.",
+                               kept->rank, figure->analysis->count, 100 * figure->target,
+                               result.text, 100 * kept->storage_ratio);
+    plot_open_figure(&figure->svg,
+                     name ? label_of("The spectrum of %s", name).text : "The spectrum", line.text);
 }
 
 static void plot_singular_values(spectrum_figure *figure)
@@ -107,16 +96,12 @@ static void plot_errors(spectrum_figure *figure)
     layout.y.high = fmin(layout.y.high, 1);
     layout.x.label = figure->ranks.log ? "Rank k (log scale)" : "Rank k";
     plot panel = plot_open_panel(&figure->svg, &layout);
-
-    byte_buffer target = {0}, point = {0};
-    buffer_printf(&target, "target %.6g%%", 100 * figure->target);
-    buffer_printf(&point, "k = %zu: %.4g%%", figure->kept.rank, 100 * figure->kept.errors.relative);
+    size_t rank = figure->kept.rank;
+    double error = figure->kept.errors.relative;
     plot_line(&panel, figure->values, 0, count, PLOT_BLUE);
-    plot_mark_level(&panel, figure->target, label_text(figure, &target));
-    plot_mark_point(&panel, (double)figure->kept.rank, figure->kept.errors.relative,
-                    label_text(figure, &point));
-    buffer_free(&target);
-    buffer_free(&point);
+    plot_mark_level(&panel, figure->target, label_of("target %.6g%%", 100 * figure->target).text);
+    plot_mark_point(&panel, (double)rank, error,
+                    label_of("k = %zu: %.4g%%", rank, 100 * error).text);
 }
 
 svdimg_status svdimg_write_spectrum_plot(svdimg_context *context, const svdimg_analysis *analysis,

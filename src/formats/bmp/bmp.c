@@ -1,6 +1,5 @@
 /* BMP: a file header, one of several picture headers, colour masks or a palette, and rows. */
 #include "formats/common/stb.h"
-#include "formats/common/strips.h"
 #include "formats/metadata/metadata.h"
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
@@ -98,7 +97,7 @@ svdimg_status bmp_read(picture_job *job, byte_reader file)
                     "the BMP is cut off before the end of its pixels");
     if (!keep_metadata(job, header, file))
         drop_trailer(job, reader_at(rest, -row_bytes % 4));
-    byte_buffer start = {0};
+    SCOPED(buffer_free) byte_buffer start = {0};
     append_header(&start, header, file);
     stb_picture picture = {"BMP",
                            {reader_of_buffer(&start), rows},
@@ -107,9 +106,7 @@ svdimg_status bmp_read(picture_job *job, byte_reader file)
                            .planes = header.masks[3] ? 4 : 3,
                            .depth = 8,
                            .may_be_grey = true};
-    svdimg_status status = stb_read(job, picture);
-    buffer_free(&start);
-    return status;
+    return stb_read(job, picture);
 }
 
 static void append_to_file(void *file, void *data, int size)
@@ -119,27 +116,20 @@ static void append_to_file(void *file, void *data, int size)
 
 svdimg_status bmp_write(picture_job *job, byte_buffer *file)
 {
-    svdimg_image image = job->image;
-    if (image.channels == 1 && image.alpha) { /* stb_image_write keeps alpha only beside colour */
-        image.channels = 3;
-        image.planes[1] = image.planes[2] = image.planes[0];
-    }
-    size_t row_bytes = interleaved_bytes(&image);
-    uint8_t *samples = allocate(image.height, row_bytes);
-    if (!samples)
-        return FAIL_MEMORY(job->context);
-    for (size_t y = 0; y < image.height; y++)
-        svdimg_image_get_row(&image, y, samples + y * row_bytes);
+    const svdimg_image *image = &job->image;
+    /* stb_image_write keeps alpha only beside colour. */
+    SCOPED(svdimg_pixels_free)
+    svdimg_pixels pixels = {.channels = image->alpha ? 4 : image->channels};
+    TRY(svdimg_image_to_pixels(job->context, image, &pixels));
     buffer_reserve(file, FILE_HEADER + V4_HEADER +
-                             (max_size(row_bytes, 3 * image.width) + 3) * image.height);
-    stbi_write_bmp_to_func(append_to_file, file, (int)image.width, (int)image.height,
-                           plane_count(&image), samples);
-    release(samples);
-    byte_reader density = item_of(&image, SVDIMG_META_DENSITY);
+                             (max_size(pixels.stride, 3 * image->width) + 3) * image->height);
+    stbi_write_bmp_to_func(append_to_file, file, (int)image->width, (int)image->height,
+                           pixels.channels, pixels.data);
+    byte_reader density = item_of(image, SVDIMG_META_DENSITY);
     bool in_metres = density.left && density.data[8] == 1;
     for (size_t i = 0; i < 8 && in_metres && !file->failed; i++)
         file->data[AT_DENSITY + i] = density.data[i ^ 3]; /* from big-endian to little */
-    if (image.metadata.count > in_metres)
+    if (image->metadata.count > in_metres)
         drop_metadata(job);
     return SVDIMG_OK;
 }

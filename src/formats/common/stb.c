@@ -91,15 +91,6 @@ static svdimg_status split_row(svdimg_image *image, size_t y, const void *sample
     return SVDIMG_OK;
 }
 
-/* A profile may give equal channels a tint. */
-static bool is_grey(const svdimg_image *image)
-{
-    size_t size = image->width * image->height;
-    return !svdimg_metadata_find(&image->metadata, SVDIMG_META_ICC) &&
-           memcmp(image->planes[0], image->planes[1], size) == 0 &&
-           memcmp(image->planes[0], image->planes[2], size) == 0;
-}
-
 svdimg_status stb_read(picture_job *job, stb_picture picture)
 {
     if (picture.parts[0].failed)
@@ -110,19 +101,18 @@ svdimg_status stb_read(picture_job *job, stb_picture picture)
         return FAIL(job->context, SVDIMG_OVER_LIMIT,
                     "the %s is past the limit of 2 GiB of samples; cut it up", picture.format);
     TRY(context_admit(job->context, bytes + fmax(bytes, picture.working_bytes) + surplus));
-    void *samples = load(&picture);
+    SCOPED_BLOCK void *samples = load(&picture);
     if (!samples && strcmp(stbi_failure_reason(), "outofmem") == 0)
         return FAIL_MEMORY(job->context);
     if (!samples)
         return FAIL(job->context, SVDIMG_DAMAGED, "the %s is damaged: %s", picture.format,
                     stbi_failure_reason());
-    svdimg_status status =
-        create_planes(job, picture.width, picture.height, picture.planes < 3 ? 1 : 3, picture.depth,
-                      picture.planes % 2 == 0);
-    if (status == SVDIMG_OK)
-        status = for_each_row(job->context, &job->image, split_row, samples);
-    release(samples);
-    if (status == SVDIMG_OK && picture.may_be_grey && is_grey(&job->image))
+    TRY(create_planes(job, picture.width, picture.height, picture.planes < 3 ? 1 : 3, picture.depth,
+                      picture.planes % 2 == 0));
+    TRY(for_each_row(job->context, &job->image, split_row, samples));
+    /* A profile may give equal channels a tint. */
+    if (picture.may_be_grey && !item_of(&job->image, SVDIMG_META_ICC).left &&
+        image_is_grey_as_colour(&job->image))
         svdimg_image_to_gray(&job->image);
-    return status;
+    return SVDIMG_OK;
 }

@@ -44,22 +44,11 @@ void get_file_row(const svdimg_image *image, size_t y, void *scratch, uint8_t *r
 static svdimg_status reduce_row(svdimg_image *reduced, size_t y, const void *original,
                                 void *scratch)
 {
-    (void)scratch;
-    const svdimg_image image = *(const svdimg_image *)original;
-    const void *alpha = image.alpha && !reduced->alpha ? plane_row(&image, image.alpha, y) : NULL;
-    int depth = reduced->depth;
-    for (int c = 0; c < plane_count(reduced); c++) {
-        const void *from = plane_row(&image, c < image.channels ? image.planes[c] : image.alpha, y);
-        void *to = plane_row(reduced, c < image.channels ? reduced->planes[c] : reduced->alpha, y);
-        for (size_t x = 0; x < image.width; x++) {
-            uint32_t value = (uint32_t)sample_at(from, image.depth, x);
-            if (alpha && image.depth == 16)
-                value = 65535 - ((65535 - value) * ((const uint16_t *)alpha)[x] + 32767) / 65535;
-            else if (alpha)
-                value = 255 - ((255 - value) * ((const uint8_t *)alpha)[x] + 127) / 255;
-            sample_set(to, depth, x, (int)(depth < image.depth ? (value + 128) / 257 : value));
-        }
-    }
+    svdimg_pixels wanted = {.channels = plane_count(reduced), .depth = reduced->depth};
+    for (int c = 0; c < wanted.channels; c++)
+        memcpy(plane_row(reduced, c < reduced->channels ? reduced->planes[c] : reduced->alpha, y),
+               converted_row(original, &wanted, c, y, scratch),
+               reduced->width * sample_bytes(reduced->depth));
     return SVDIMG_OK;
 }
 
@@ -81,12 +70,15 @@ typedef struct {
     byte_buffer coded[MAX_BATCH];
 } strip_batch;
 
+/* It writes through a copy, since the buffers of other threads share cache lines with this one. */
 static svdimg_status code_strip(void *job, size_t index, void *scratch)
 {
     strip_batch *batch = job;
-    batch->coded[index].size = 0;
-    batch->coder(batch->job, batch->first + index, scratch, &batch->coded[index]);
-    return batch->coded[index].failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
+    byte_buffer coded = batch->coded[index];
+    coded.size = 0;
+    batch->coder(batch->job, batch->first + index, scratch, &coded);
+    batch->coded[index] = coded;
+    return coded.failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
 }
 
 svdimg_status append_strips(svdimg_context *context, size_t count, size_t scratch_bytes,

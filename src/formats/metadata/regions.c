@@ -4,7 +4,6 @@
 
 #include "formats/metadata/xml.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -38,31 +37,25 @@ typedef struct {
     double value;
 } region_number;
 
-typedef struct {
-    picture_turn turn;
-    locale_t plain;
-    byte_buffer edits; /* an array of region_number */
-} region_turning;
-
 /* Not-a-number where the text is missing, or is no coordinate. */
-static double parse(byte_reader text, locale_t plain)
+static double parse(byte_reader text)
 {
     char digits[64], *end;
     if (text.left == 0 || text.left >= sizeof digits)
         return NAN;
     memcpy(digits, text.data, text.left);
     digits[text.left] = 0;
-    double value = strtod_l(digits, &end, plain);
+    double value = strtod_l(digits, &end, plain_locale());
     return end > digits && !end[strspn(end, " \t\r\n")] && fabs(value) < 1e6 ? value : NAN;
 }
 
-static void turn_numbers(region_turning *turning, const byte_reader *texts, bool from_corner,
-                         bool in_pixels)
+/* The edits are an array of region_number. */
+static void turn_numbers(picture_turn turn, const byte_reader *texts, bool from_corner,
+                         bool in_pixels, byte_buffer *edits)
 {
-    picture_turn turn = turning->turn;
     double values[FIELD_COUNT];
     for (int i = 0; i < FIELD_COUNT; i++)
-        values[i] = parse(texts[i], turning->plain);
+        values[i] = parse(texts[i]);
     for (int axis = X; axis <= Y; axis++) {
         double size = values[WIDTH + axis], side = in_pixels ? (double)turn.sides[axis] : 1;
         if (turn.mirrors[axis])
@@ -73,7 +66,7 @@ static void turn_numbers(region_turning *turning, const byte_reader *texts, bool
     for (int i = 0; i < FIELD_COUNT; i++) {
         region_number edit = {texts[i], values[turn.transposes && i < RADIUS ? i ^ 1 : i]};
         if (!isnan(values[i]) && !isnan(edit.value))
-            buffer_append(&turning->edits, &edit, sizeof edit);
+            buffer_append(edits, &edit, sizeof edit);
     }
 }
 
@@ -98,7 +91,8 @@ static bool next_fields(const region_form *form, xml_search *search, xml_scanner
     return any;
 }
 
-static void turn_form(region_turning *turning, byte_reader xmp, const region_form *form)
+static void turn_form(picture_turn turn, byte_reader xmp, const region_form *form,
+                      byte_buffer *edits)
 {
     xml_search holders = xml_search_for(xmp, form->holder);
     xml_search fields = xml_search_for(xmp, (xml_name){form->space ? form->space : RDF, ""});
@@ -108,7 +102,7 @@ static void turn_form(region_turning *turning, byte_reader xmp, const region_for
             for (int i = X; i < HEIGHT; i++)
                 texts[i] = read_until(&holder.value, ',');
             texts[HEIGHT] = holder.value;
-            turn_numbers(turning, texts, form->from_corner, false);
+            turn_numbers(turn, texts, form->from_corner, false, edits);
         }
         bool in_pixels = contains(holder.whole, LITERAL("pixel")) ||
                          strcmp(form->holder.space, ADOBE "exif/1.0/") == 0;
@@ -116,7 +110,7 @@ static void turn_form(region_turning *turning, byte_reader xmp, const region_for
         for (int i = 0; i < FIELD_COUNT; i++)
             places[i] = (xml_scanner){.rest = holder.whole};
         while (next_fields(form, &fields, places, texts))
-            turn_numbers(turning, texts, form->from_corner, in_pixels);
+            turn_numbers(turn, texts, form->from_corner, in_pixels, edits);
     }
 }
 
@@ -129,7 +123,8 @@ static int by_place(const void *a, const void *b)
 static void append_edited(const svdimg_bytes *xmp, region_number *edits, size_t count,
                           byte_buffer *out)
 {
-    qsort(edits, count, sizeof *edits, by_place);
+    if (count)
+        qsort(edits, count, sizeof *edits, by_place);
     const uint8_t *copied = xmp->data;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *start = edits[i].text.data;
@@ -145,19 +140,11 @@ static void append_edited(const svdimg_bytes *xmp, region_number *edits, size_t 
 
 svdimg_status xmp_turn_regions(svdimg_context *context, svdimg_bytes *xmp, picture_turn turn)
 {
-    region_turning turning = {.turn = turn, .plain = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
-    if (!turning.plain)
-        return FAIL_MEMORY(context);
+    SCOPED(buffer_free) byte_buffer edits = {0};
     for (size_t i = 0; i < COUNT_OF(FORMS); i++)
-        turn_form(&turning, reader_of_bytes(xmp), &FORMS[i]);
-    freelocale(turning.plain);
-    byte_buffer edited = {.failed = turning.edits.failed};
-    if (!turning.edits.size && !edited.failed)
-        return SVDIMG_OK;
-    if (!edited.failed)
-        append_edited(xmp, (region_number *)turning.edits.data,
-                      turning.edits.size / sizeof(region_number), &edited);
-    buffer_free(&turning.edits);
+        turn_form(turn, reader_of_bytes(xmp), &FORMS[i], &edits);
+    byte_buffer edited = {.failed = edits.failed};
+    append_edited(xmp, (region_number *)edits.data, edits.size / sizeof(region_number), &edited);
     svdimg_bytes_free(xmp);
     return buffer_finish(context, &edited, xmp);
 }

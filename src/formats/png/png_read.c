@@ -93,7 +93,7 @@ static svdimg_status decode(picture_job *job, const png_parts *parts)
         return FAIL(job->context, SVDIMG_DAMAGED,
                     "the PNG is damaged: it has far too little data for %zu x %zu pixels",
                     header.width, header.height);
-    byte_buffer start = {0};
+    SCOPED(buffer_free) byte_buffer start = {0};
     buffer_append(&start, parts->start.data, parts->start.left);
     if (indexed) {
         uint8_t palette[3 * PALETTE_ENTRIES] = {0};
@@ -115,9 +115,7 @@ static svdimg_status decode(picture_job *job, const png_parts *parts)
     picture.working_bytes =
         fmax(2.0 * (double)parts->data.left,
              header.interlaced * 1.5 * (double)pixels * picture.planes * depth / 8);
-    svdimg_status status = stb_read(job, picture);
-    buffer_free(&start);
-    return status;
+    return stb_read(job, picture);
 }
 
 svdimg_status png_read(picture_job *job, byte_reader file)

@@ -62,22 +62,21 @@ static uint32_t joined_checksum(const png_writing *writing)
 svdimg_status png_write(picture_job *job, byte_buffer *file)
 {
     const svdimg_image *image = &job->image;
-    png_writing writing = {image, interleaved_bytes(image), plan_cached_strips(image), NULL};
-    writing.checksums = allocate_zeroed(writing.strips.count, sizeof *writing.checksums);
-    if (!writing.checksums)
+    strip_plan strips = plan_cached_strips(image);
+    SCOPED_BLOCK uint32_t *checksums = allocate(strips.count, sizeof *checksums);
+    if (!checksums)
         return FAIL_MEMORY(job->context);
+    png_writing writing = {image, interleaved_bytes(image), strips, checksums};
     buffer_reserve(file, writing.row_bytes * image->height / 3 * 2); /* enough for most photos */
     int colour_type = (image->channels == 3 ? PNG_COLOUR : 0) | (image->alpha ? PNG_ALPHA : 0);
     png_append_header(file,
                       (png_header){image->width, image->height, image->depth, colour_type, false});
     png_write_metadata(job, file);
     size_t scratch = 3 * writing.row_bytes + filtered_bytes(&writing, 0);
-    svdimg_status status =
-        append_strips(job->context, writing.strips.count, scratch, code_strip, &writing, file);
+    TRY(append_strips(job->context, strips.count, scratch, code_strip, &writing, file));
     uint8_t ending[6] = {3, 0}; /* an empty last block, and the checksum */
     store_big_endian(ending + 2, joined_checksum(&writing), 4);
     png_append_chunk(file, "IDAT", ending, sizeof ending);
     png_append_chunk(file, "IEND", NULL, 0);
-    release(writing.checksums);
-    return status;
+    return SVDIMG_OK;
 }

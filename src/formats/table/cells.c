@@ -1,8 +1,8 @@
 #include "formats/table/cells.h"
 
-#include <locale.h>
+#include "base/buffer.h"
+
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,19 +18,10 @@ static const char *const MISSING[] = {
     "missing", "inf",     "?",      "-",     "--",    ".",      "\u221e",  "\u2013",   "\u2014",
     "#n/a",    "#div/0!", "#name?", "#num!", "#ref!", "#null!", "#value!", "infinity", NULL};
 
-static locale_t c_locale;
-
-static void open_c_locale(void)
-{
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
 bool cell_is_plain(const char *cell, double *value)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_c_locale);
     char *end;
-    *value = strtod_l(cell, &end, c_locale);
+    *value = strtod_l(cell, &end, plain_locale());
     const char *digits = cell + (*cell == '-' || *cell == '+');
     return end > cell && !*end && isfinite(*value) &&
            (digits[0] != '0' || (digits[1] | ' ') != 'x');

@@ -711,12 +711,6 @@ SVDIMG_CHECKED svdimg_status svdimg_read_labelled_table(svdimg_context *context,
                                                         size_t size, const char *const *labels,
                                                         size_t count, svdimg_table *table);
 
-/* The same again, heeding SVDIMG_OPTION_HEADER and SVDIMG_OPTION_DECIMAL. A table that needs one of
- * them to be read with certainty is SVDIMG_DAMAGED without it. */
-SVDIMG_CHECKED svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data,
-                                                    size_t size, const svdimg_options *options,
-                                                    const char *const *labels, size_t count,
-                                                    svdimg_table *table);
 SVDIMG_API void svdimg_table_free(svdimg_table *table);
 
 /* ---- Denoising ---- */
@@ -818,18 +812,19 @@ typedef struct {
 SVDIMG_CHECKED svdimg_status svdimg_match_image(svdimg_context *context, const svdimg_model *model,
                                                 const svdimg_image *image, svdimg_matches *matches);
 
+/* As svdimg_read_labelled_table(), heeding SVDIMG_OPTION_HEADER and SVDIMG_OPTION_DECIMAL. A table
+ * that needs one of them to be read with certainty is SVDIMG_DAMAGED without it. Unless the model
+ * is NULL, columns that it doesn't use are labels whatever they hold. */
+SVDIMG_CHECKED svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data,
+                                                    size_t size, const svdimg_options *options,
+                                                    const char *const *labels, size_t count,
+                                                    const svdimg_model *model, svdimg_table *table);
+
 /* Where both tables have a header, the fitted columns are found by name, and others are ignored.
  * Otherwise the numeric columns must agree in number. */
 SVDIMG_CHECKED svdimg_status svdimg_match_table(svdimg_context *context, const svdimg_model *model,
                                                 const svdimg_table *table, svdimg_matches *matches);
 
-/* As svdimg_read_table_with(), but columns that the model doesn't use are labels whatever they
- * hold. The model may be NULL. */
-SVDIMG_CHECKED svdimg_status svdimg_read_table_to_match(svdimg_context *context, const void *data,
-                                                        size_t size, const svdimg_options *options,
-                                                        const char *const *labels, size_t count,
-                                                        const svdimg_model *model,
-                                                        svdimg_table *table);
 SVDIMG_API void svdimg_matches_free(svdimg_matches *matches);
 
 /* ---- Showing principal components ---- */

@@ -59,20 +59,24 @@ static svdimg_status draw_strip(void *argument, size_t index, void *scratch)
     return SVDIMG_OK;
 }
 
-static svdimg_status draw(svdimg_context *context, drawing *job, const svdimg_factors *factors)
+/* Into a picture like `shape`. */
+static svdimg_status draw(svdimg_context *context, drawing job, const svdimg_factors *factors,
+                          const svdimg_image *shape, svdimg_image *picture)
 {
     USE_BLAS(context);
-    TRY(shrink_layers(context, job->analysis, factors, job->first, job->end, job->size,
-                      &job->layers));
+    SCOPED(svdimg_image_free) svdimg_image made = {0};
+    TRY(image_create_like(context, shape, job.picture = &made));
+    svdimg_metadata_strip(&made.metadata);
+    TRY(shrink_layers(context, job.analysis, factors, job.first, job.end, job.size, &job.layers));
     /* A plaid shows square roots, and the root of a product is the product of the roots. */
-    float *entries = job->layers.left[0];
-    for (size_t i = 0; job->plaid && i < job->layers.floats; i++)
+    SCOPED_BLOCK float *entries = job.layers.left[0];
+    for (size_t i = 0; job.plaid && i < job.layers.floats; i++)
         entries[i] = copysignf(sqrtf(fabsf(entries[i])), entries[i]);
-    svdimg_status status =
-        parallel_for(context, divide_up(job->size.height, STRIP_ROWS),
-                     STRIP_ROWS * job->size.width * sizeof(float), draw_strip, job);
-    release(entries);
-    return status;
+    TRY(parallel_for(context, divide_up(job.size.height, STRIP_ROWS),
+                     STRIP_ROWS * job.size.width * sizeof(float), draw_strip, &job));
+    blacken_hidden(&made);
+    *picture = TAKE(made);
+    return SVDIMG_OK;
 }
 
 svdimg_status svdimg_draw_rank(svdimg_context *context, const svdimg_analysis *analysis,
@@ -81,26 +85,11 @@ svdimg_status svdimg_draw_rank(svdimg_context *context, const svdimg_analysis *a
     CALL(context);
     *picture = (svdimg_image){0};
     TRY(analysis_check_factors(context, analysis, factors, rank));
-    const svdimg_image *source = &analysis->source;
-    int depth = analysis_is_picture(analysis) ? source->depth : 8;
-    drawing job = {.analysis = analysis,
-                   .end = rank,
-                   .gain = (float)sample_peak(depth),
-                   .size = size_within(analysis, SVDIMG_MAX_SIDE, SVDIMG_MAX_PIXELS),
-                   .picture = picture};
-    TRY(svdimg_image_create(context, job.size.width, job.size.height, analysis->channels, depth,
-                            source->alpha != NULL, picture));
-    if (source->alpha)
-        memcpy(picture->alpha, source->alpha, source->width * source->height * sample_bytes(depth));
-    svdimg_status status = metadata_copy(context, &source->metadata, &picture->metadata);
-    svdimg_metadata_strip(&picture->metadata);
-    if (status == SVDIMG_OK)
-        status = draw(context, &job, factors);
-    if (status == SVDIMG_OK)
-        blacken_hidden(picture);
-    else
-        svdimg_image_free(picture);
-    return status;
+    drawn_size size = size_within(analysis, SVDIMG_MAX_SIDE, SVDIMG_MAX_PIXELS);
+    svdimg_image grey = {size.width, size.height, 1, .depth = 8};
+    const svdimg_image *shape = analysis_is_picture(analysis) ? &analysis->source : &grey;
+    drawing job = {analysis, .end = rank, .gain = (float)sample_peak(shape->depth), .size = size};
+    return draw(context, job, factors, shape, picture);
 }
 
 static double largest_magnitude(const double *vectors, size_t index, size_t size)
@@ -132,12 +121,7 @@ svdimg_status svdimg_draw_layer(svdimg_context *context, const svdimg_analysis *
                    .first = k,
                    .end = rank,
                    .gain = *peak > 0 ? (float)sqrt(analysis->range / *peak) : 0,
-                   .plaid = true,
-                   .picture = picture};
-    TRY(svdimg_image_create(context, job.size.width * panels, job.size.height, 3, 8, false,
-                            picture));
-    svdimg_status status = draw(context, &job, factors);
-    if (status != SVDIMG_OK)
-        svdimg_image_free(picture);
-    return status;
+                   .plaid = true};
+    svdimg_image shape = {job.size.width * panels, job.size.height, 3, .depth = 8};
+    return draw(context, job, factors, &shape, picture);
 }

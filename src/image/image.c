@@ -48,24 +48,27 @@ svdimg_status svdimg_image_create(svdimg_context *context, size_t width, size_t 
                                   int channels, int depth, bool alpha, svdimg_image *image)
 {
     CALL(context);
-    svdimg_image made = {.width = width, .height = height, .channels = channels, .depth = depth};
+    SCOPED(svdimg_image_free) svdimg_image made = {width, height, channels, .depth = depth};
     *image = (svdimg_image){0};
     TRY(check_shape(context, &made));
     image_note_samples(context, channels + alpha, depth);
     size_t bytes = plane_bytes(&made);
     TRY(context_admit(context, (double)bytes * (channels + alpha)));
-    bool complete = true;
-    for (int c = 0; c < channels + alpha; c++) {
-        void *plane = allocate(bytes, 1);
-        *(c < channels ? &made.planes[c] : &made.alpha) = plane;
-        complete = complete && plane;
-    }
-    if (!complete) {
-        svdimg_image_free(&made);
-        return FAIL_MEMORY(context);
-    }
-    *image = made;
+    for (int c = 0; c < channels + alpha; c++)
+        if (!(*(c < channels ? &made.planes[c] : &made.alpha) = allocate(bytes, 1)))
+            return FAIL_MEMORY(context);
+    *image = TAKE(made);
     return SVDIMG_OK;
+}
+
+svdimg_status image_create_like(svdimg_context *context, const svdimg_image *image,
+                                svdimg_image *made)
+{
+    TRY(svdimg_image_create(context, image->width, image->height, image->channels, image->depth,
+                            image->alpha != NULL, made));
+    if (image->alpha)
+        memcpy(made->alpha, image->alpha, plane_bytes(image));
+    return metadata_copy(context, &image->metadata, &made->metadata);
 }
 
 void svdimg_image_free(svdimg_image *image)

@@ -63,6 +63,11 @@ svdimg_status image_check(svdimg_context *context, const svdimg_image *image);
 /* Whether the picture has three channels, and they are equal. */
 bool image_is_grey_as_colour(const svdimg_image *image);
 
+/* With a copy of the picture's alpha and metadata, and unset samples. Free it even after a failure.
+ */
+svdimg_status image_create_like(svdimg_context *context, const svdimg_image *image,
+                                svdimg_image *made);
+
 /* Gives a grey picture three equal channels. */
 svdimg_status image_to_colour(svdimg_context *context, svdimg_image *image);
 

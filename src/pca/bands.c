@@ -92,23 +92,6 @@ static svdimg_status find_covariance(svdimg_context *context, sums_job *job,
     return SVDIMG_OK;
 }
 
-/* The bands are not one matrix in memory, so this decomposes their covariance. */
-static svdimg_status fit_bands(svdimg_context *context, sums_job *job,
-                               const svdimg_pca_options *options, svdimg_pca *pca)
-{
-    TRY(pca_allocate(context, job->pixels, job->bands, options, pca));
-    TRY(find_covariance(context, job, options, pca));
-    matrix_view covariance =
-        matrix_of(pca->covariance, SVDIMG_ENTRIES_DOUBLE, job->bands, job->bands);
-    spectrum found;
-    TRY(spectrum_exactly(context, &covariance, &found));
-    for (size_t k = 0; k < pca->count; k++) {
-        double variance = found.sigma[k] > LEAST_VARIANCE * found.sigma[0] ? found.sigma[k] : 0;
-        pca->singular_values[k] = sqrt(variance * (double)(job->pixels - 1));
-    }
-    return pca_set_directions(context, &found, options, pca);
-}
-
 svdimg_status svdimg_pca_bands(svdimg_context *context, const svdimg_image *images, size_t count,
                                const svdimg_pca_options *options, svdimg_pca *pca)
 {
@@ -121,14 +104,23 @@ svdimg_status svdimg_pca_bands(svdimg_context *context, const svdimg_image *imag
     if (job.bands > SVDIMG_MAX_BANDS)
         return FAIL(context, SVDIMG_OVER_LIMIT, "%zu bands are past the limit of %d", job.bands,
                     SVDIMG_MAX_BANDS);
-    pca->model =
-        (svdimg_model){.kind = SVDIMG_PCA_BANDS, .width = images->width, .height = images->height};
-    svdimg_status status =
-        fit_bands(context, &job, options ? options : &(svdimg_pca_options){0}, pca);
-
-    if (status != SVDIMG_OK)
-        svdimg_pca_free(pca);
-    return status;
+    SCOPED(svdimg_pca_free)
+    svdimg_pca fit = {
+        .model = {SVDIMG_PCA_BANDS, .width = images->width, .height = images->height}};
+    svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
+    TRY(pca_allocate(context, job.pixels, job.bands, &chosen, &fit));
+    /* The bands are not one matrix in memory, so this decomposes their covariance. */
+    TRY(find_covariance(context, &job, &chosen, &fit));
+    matrix_view covariance = matrix_of(fit.covariance, SVDIMG_ENTRIES_DOUBLE, job.bands, job.bands);
+    spectrum found;
+    TRY(spectrum_exactly(context, &covariance, &found));
+    for (size_t k = 0; k < fit.count; k++) {
+        double variance = found.sigma[k] > LEAST_VARIANCE * found.sigma[0] ? found.sigma[k] : 0;
+        fit.singular_values[k] = sqrt(variance * (double)(job.pixels - 1));
+    }
+    TRY(pca_set_directions(context, &found, &chosen, &fit));
+    *pca = TAKE(fit);
+    return SVDIMG_OK;
 }
 
 typedef struct {

@@ -163,9 +163,26 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *data,
     return pca_set_directions(context, &found, options, pca);
 }
 
-static svdimg_status fit_with(svdimg_context *context, matrix_view data, double *room,
-                              const svdimg_pca_options *options, svdimg_pca *pca)
+/* With the data. */
+static double fit_bytes(const svdimg_context *context, const matrix_view *data,
+                        const svdimg_pca_options *options)
 {
+    size_t side = short_side(data),
+           kept = options->components ? min_size(options->components, side) : side;
+    double rows = options->no_scores ? 0 : (double)data->rows, columns = (double)data->columns;
+    double exact = data->type == SVDIMG_ENTRIES_DOUBLE ? triangle_bytes(data) : 0;
+    return spectra_bytes(context, data, 1, NULL, side) + exact +
+           ((double)kept * (rows + columns) + 8 * columns) * sizeof(double);
+}
+
+svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pca_options *options,
+                      svdimg_pca *pca)
+{
+    TRY(pca_allocate(context, data.rows, data.columns, options, pca));
+    TRY(context_admit(context, fit_bytes(context, &data, options)));
+    SCOPED_BLOCK double *room = allocate_zeroed(data.columns, 3 * sizeof *room);
+    if (!room)
+        return FAIL_MEMORY(context);
     svdimg_model *model = &pca->model;
     sums_job job = {&data, {room, room + data.columns, room + 2 * data.columns, data.unit}};
     TRY(parallel_for(context, divide_up(data.columns, BLOCK_COLUMNS),
@@ -182,30 +199,6 @@ static svdimg_status fit_with(svdimg_context *context, matrix_view data, double 
     if (!model->scores)
         return FAIL_MEMORY(context);
     return pca_project(context, model, &data, model->scores, NULL);
-}
-
-double pca_fit_bytes(const svdimg_context *context, const matrix_view *data,
-                     const svdimg_pca_options *options)
-{
-    size_t side = short_side(data),
-           kept = options->components ? min_size(options->components, side) : side;
-    double rows = options->no_scores ? 0 : (double)data->rows, columns = (double)data->columns;
-    double exact = data->type == SVDIMG_ENTRIES_DOUBLE ? triangle_bytes(data) : 0;
-    return spectra_bytes(context, data, 1, NULL, side) + exact +
-           ((double)kept * (rows + columns) + 8 * columns) * sizeof(double);
-}
-
-svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pca_options *options,
-                      svdimg_pca *pca)
-{
-    TRY(pca_allocate(context, data.rows, data.columns, options, pca));
-    TRY(context_admit(context, pca_fit_bytes(context, &data, options)));
-    double *room = allocate_zeroed(data.columns, 3 * sizeof *room);
-    if (!room)
-        return FAIL_MEMORY(context);
-    svdimg_status status = fit_with(context, data, room, options, pca);
-    release(room);
-    return status;
 }
 
 void svdimg_pca_free(svdimg_pca *pca)

@@ -9,10 +9,6 @@
 svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pca_options *options,
                       svdimg_pca *pca);
 
-/* The memory that this takes, with the data. The entries are not read. */
-double pca_fit_bytes(const svdimg_context *context, const matrix_view *data,
-                     const svdimg_pca_options *options);
-
 /* The steps of a fit, for data that is not one matrix. */
 
 svdimg_status pca_allocate(svdimg_context *context, size_t observations, size_t features,

@@ -2,13 +2,13 @@
 #include "pca/images.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "image/image.h"
-#include "image/rows.h"
 #include "pca/fit.h"
 #include "pca/match.h"
 #include "pca/names.h"
+
+#include <math.h>
 
 static const double DEFAULT_VARIANCE = 0.95;
 
@@ -38,69 +38,36 @@ void read_samples(const svdimg_image *image, int channel, size_t first, size_t c
             values[i] = sample_at(plane, 8, first + i) * (1.0 / 255);
 }
 
-/* The very greys of svdimg_image_to_gray(), mixed in a copy of a little of the red at a time. */
-static void read_greys(const svdimg_image *image, double *values)
-{
-    uint16_t greys[4096];
-    svdimg_image part = {.depth = image->depth, .planes = {greys}};
-    size_t pixels = image->width * image->height, bytes = sample_bytes(image->depth);
-    for (size_t first = 0; first < pixels; first += COUNT_OF(greys)) {
-        size_t count = min_size(COUNT_OF(greys), pixels - first);
-        memcpy(greys, (char *)image->planes[0] + first * bytes, count * bytes);
-        for (int c = 1; c < image->channels; c++)
-            part.planes[c] = (char *)image->planes[c] + first * bytes;
-        SIMD_CALL(mix_to_gray)(part.planes, count, image->depth);
-        read_samples(&part, 0, 0, count, values + first);
-    }
-}
-
 void picture_features(const svdimg_image *image, int channels, double *features)
 {
     size_t pixels = image->width * image->height;
-    if (image->channels > channels)
-        read_greys(image, features);
+    double unit = 1.0 / sample_peak(image->depth);
+    if (image->channels > channels) /* the very greys of svdimg_image_to_gray() */
+        for (size_t i = 0; i < pixels; i++)
+            features[i] = round(luma_at(image->planes, image->depth, i) / 1000.0) * unit;
     else
         for (int c = 0; c < channels; c++)
             read_samples(image, c % image->channels, 0, pixels, features + (size_t)c * pixels);
 }
 
+/* Each picture is a row of the matrix, with the channels and the depth of `shape`. */
 typedef struct {
     const svdimg_image *images;
-    int channels, depth; /* the most of any */
+    svdimg_pixels shape;
     char *matrix;
 } gather_job;
 
 static svdimg_status gather_picture(void *argument, size_t index, void *scratch)
 {
-    (void)scratch;
     const gather_job *job = argument;
-    const svdimg_image *image = &job->images[index];
-    size_t pixels = image->width * image->height, bytes = pixels * sample_bytes(job->depth);
-    for (int c = 0; c < job->channels; c++) {
-        const void *plane = image->planes[c % image->channels];
-        void *to = job->matrix + (index * (size_t)job->channels + (size_t)c) * bytes;
-        if (image->depth == job->depth)
-            memcpy(to, plane, bytes);
-        else
-            for (size_t i = 0; i < pixels; i++)
-                sample_set(to, 16, i, sample_at(plane, 8, i) * (UINT16_MAX / UINT8_MAX));
-    }
+    svdimg_image image = job->images[index];
+    image.alpha = NULL;
+    size_t bytes = image.width * sample_bytes(job->shape.depth);
+    char *to = job->matrix + index * (size_t)job->shape.channels * image.height * bytes;
+    for (int c = 0; c < job->shape.channels; c++)
+        for (size_t y = 0; y < image.height; y++)
+            to = mempcpy(to, converted_row(&image, &job->shape, c, y, scratch), bytes);
     return SVDIMG_OK;
-}
-
-static svdimg_status fit_pictures(svdimg_context *context, gather_job *job, size_t count,
-                                  const svdimg_pca_options *options, svdimg_pca *pca)
-{
-    size_t features = pca->model.width * pca->model.height * (size_t)job->channels;
-    matrix_view data = matrix_of(
-        NULL, job->depth == 16 ? SVDIMG_ENTRIES_UINT16 : SVDIMG_ENTRIES_UINT8, count, features);
-    data.unit = sample_peak(job->depth);
-    TRY(context_admit(context, matrix_bytes(&data) + pca_fit_bytes(context, &data, options)));
-    data.entries = job->matrix = allocate(count, features * sample_bytes(job->depth));
-    if (!job->matrix)
-        return FAIL_MEMORY(context);
-    TRY(parallel_for(context, count, 0, gather_picture, job));
-    return pca_fit(context, data, options, pca);
 }
 
 svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *images,
@@ -110,22 +77,29 @@ svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *ima
     CALL(context);
     *pca = (svdimg_pca){0};
     TRY(pictures_check(context, images, count));
-    gather_job job = {images, 1, 8, NULL};
+    svdimg_pixels shape = {.channels = 1, .depth = 8};
     for (const svdimg_image *image = images; image < images + count; image++) {
-        job.channels = image->channels > job.channels ? image->channels : job.channels;
-        job.depth = image->depth > job.depth ? image->depth : job.depth;
+        shape.channels = image->channels > shape.channels ? image->channels : shape.channels;
+        shape.depth = image->depth > shape.depth ? image->depth : shape.depth;
     }
+    size_t features = images->width * images->height * (size_t)shape.channels;
+    SCOPED_BLOCK char *matrix = allocate(count, features * sample_bytes(shape.depth));
+    if (!matrix)
+        return FAIL_MEMORY(context);
+    TRY(parallel_for(context, count, images->width * sizeof(uint16_t), gather_picture,
+                     &(gather_job){images, shape, matrix}));
+    matrix_view data = matrix_of(
+        matrix, shape.depth == 16 ? SVDIMG_ENTRIES_UINT16 : SVDIMG_ENTRIES_UINT8, count, features);
+    data.unit = sample_peak(shape.depth);
     svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
     chosen.variance = chosen.variance == 0 ? DEFAULT_VARIANCE : chosen.variance;
-    pca->model =
-        (svdimg_model){.kind = SVDIMG_PCA_IMAGES, .width = images->width, .height = images->height};
-    svdimg_status status = fit_pictures(context, &job, count, &chosen, pca);
-    release(job.matrix);
-    if (status == SVDIMG_OK)
-        status = names_copy(context, names, 1, count, &pca->model.names);
-    if (status != SVDIMG_OK)
-        svdimg_pca_free(pca);
-    return status;
+    SCOPED(svdimg_pca_free)
+    svdimg_pca fit = {
+        .model = {SVDIMG_PCA_IMAGES, .width = images->width, .height = images->height}};
+    TRY(pca_fit(context, data, &chosen, &fit));
+    TRY(names_copy(context, names, 1, count, &fit.model.names));
+    *pca = TAKE(fit);
+    return SVDIMG_OK;
 }
 
 svdimg_status svdimg_match_image(svdimg_context *context, const svdimg_model *model,
@@ -140,11 +114,9 @@ svdimg_status svdimg_match_image(svdimg_context *context, const svdimg_model *mo
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "it is %zu x %zu, and the model's pictures are %zu x %zu; crop or scale it",
                     image->width, image->height, model->width, model->height);
-    double *features = allocate(model->features, sizeof *features);
+    SCOPED_BLOCK double *features = allocate(model->features, sizeof *features);
     if (!features)
         return FAIL_MEMORY(context);
     picture_features(image, model_channels(model), features);
-    svdimg_status status = pca_match(context, model, features, 1, matches);
-    release(features);
-    return status;
+    return pca_match(context, model, features, 1, matches);
 }

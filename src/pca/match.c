@@ -84,31 +84,6 @@ static svdimg_status search_some(void *argument, size_t index, void *scratch)
     return SVDIMG_OK;
 }
 
-static svdimg_status match_all(svdimg_context *context, const svdimg_model *model,
-                               const matrix_view *data, ranked_observation *order,
-                               svdimg_matches *matches)
-{
-    size_t count = matches->count = data->rows;
-    matches->scores = allocate(count, (model->components + 2) * sizeof(double));
-    matches->nearest = allocate(count, sizeof(size_t));
-    if (!order || !matches->scores || !matches->nearest)
-        return FAIL_MEMORY(context);
-    matches->distances = matches->scores + count * model->components;
-    matches->residuals = matches->distances + count;
-    TRY(pca_project(context, model, data, matches->scores, matches->residuals));
-    for (size_t i = 0; i < model->observations; i++)
-        order[i] = (ranked_observation){model->scores[i * model->components], i};
-    qsort(order, model->observations, sizeof *order, compare_first_scores);
-    TRY(parallel_for(context, divide_up(count, QUERIES_TO_A_TASK), 0, search_some,
-                     &(search_job){model, order, matches}));
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(matches->distances[i]) || !isfinite(matches->residuals[i]))
-            return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                        "observation %zu holds NaN, infinity or numbers too large to square",
-                        i + 1);
-    return SVDIMG_OK;
-}
-
 svdimg_status pca_match(svdimg_context *context, const svdimg_model *model, const double *rows,
                         size_t count, svdimg_matches *matches)
 {
@@ -117,12 +92,27 @@ svdimg_status pca_match(svdimg_context *context, const svdimg_model *model, cons
     matrix_view data = matrix_of(rows, SVDIMG_ENTRIES_DOUBLE, count, model->features);
     data.means = model->center;
     data.divisors = model->scale;
-    ranked_observation *order = allocate(model->observations, sizeof *order);
-    svdimg_status status = match_all(context, model, &data, order, matches);
-    release(order);
-    if (status != SVDIMG_OK)
-        svdimg_matches_free(matches);
-    return status;
+    SCOPED_BLOCK ranked_observation *order = allocate(model->observations, sizeof *order);
+    SCOPED(svdimg_matches_free) svdimg_matches found = {.count = count};
+    found.scores = allocate(count, (model->components + 2) * sizeof(double));
+    found.nearest = allocate(count, sizeof(size_t));
+    if (!order || !found.scores || !found.nearest)
+        return FAIL_MEMORY(context);
+    found.distances = found.scores + count * model->components;
+    found.residuals = found.distances + count;
+    TRY(pca_project(context, model, &data, found.scores, found.residuals));
+    for (size_t i = 0; i < model->observations; i++)
+        order[i] = (ranked_observation){model->scores[i * model->components], i};
+    qsort(order, model->observations, sizeof *order, compare_first_scores);
+    TRY(parallel_for(context, divide_up(count, QUERIES_TO_A_TASK), 0, search_some,
+                     &(search_job){model, order, &found}));
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(found.distances[i]) || !isfinite(found.residuals[i]))
+            return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                        "observation %zu holds NaN, infinity or numbers too large to square",
+                        i + 1);
+    *matches = TAKE(found);
+    return SVDIMG_OK;
 }
 
 void svdimg_matches_free(svdimg_matches *matches)

@@ -1,7 +1,6 @@
 /* The model file. docs/pca.md, "The model file". */
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/sizes.h"
 #include "container/chunks.h"
 
@@ -15,12 +14,6 @@ static const file_kind MODEL_FILE = {"svdimg model", {0x89, 'S', 'V', 'M'}, 1};
 enum { HEAD, CENTER, SCALE, DIRECTIONS, SCORES, FEATURE_NAMES, NAMES, PART_COUNT };
 static const char TAGS[PART_COUNT][TAG_BYTES + 1] = {"HEAD", "CNTR", "SCAL", "DIRS",
                                                      "SCOR", "FEAT", "NAME"};
-
-static void finish_part(byte_buffer *file, int part, byte_buffer *body)
-{
-    chunk_write(file, TAGS[part], body);
-    buffer_free(body);
-}
 
 /* The numbers go straight into the file, and get their byte order there. */
 static void write_numbers(byte_buffer *file, int part, double *numbers, size_t count)
@@ -37,12 +30,11 @@ static void write_numbers(byte_buffer *file, int part, double *numbers, size_t c
 
 static void write_names(byte_buffer *file, int part, char *const *names, size_t count)
 {
-    if (!names)
-        return;
-    byte_buffer body = {0};
-    for (size_t i = 0; i < count; i++)
+    SCOPED(buffer_free) byte_buffer body = {0};
+    for (size_t i = 0; names && i < count; i++)
         buffer_append(&body, names[i], strlen(names[i]) + 1);
-    finish_part(file, part, &body);
+    if (names)
+        chunk_write(file, TAGS[part], &body);
 }
 
 svdimg_status svdimg_write_model(svdimg_context *context, const svdimg_model *model,
@@ -52,13 +44,13 @@ svdimg_status svdimg_write_model(svdimg_context *context, const svdimg_model *mo
     *file = (svdimg_bytes){0};
     if (!model->scores)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "a fit without scores can't be stored");
-    byte_buffer out = {0}, head = {0};
+    SCOPED(buffer_free) byte_buffer out = {0}, head = {0};
     chunks_write_start(&out, &MODEL_FILE);
     const size_t fields[] = {model->kind,         model->width,    model->height,
                              model->observations, model->features, model->components};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         buffer_varint(&head, fields[i]);
-    finish_part(&out, HEAD, &head);
+    chunk_write(&out, TAGS[HEAD], &head);
     write_numbers(&out, CENTER, model->center, model->features);
     write_numbers(&out, SCALE, model->scale, model->features);
     write_numbers(&out, DIRECTIONS, model->directions, model->components * model->features);
@@ -96,24 +88,21 @@ static svdimg_status find_parts(svdimg_context *context, const void *data, size_
 
 static svdimg_status read_head(svdimg_context *context, byte_reader head, svdimg_model *model)
 {
-    uint64_t kind = read_varint(&head), width = read_varint(&head), height = read_varint(&head);
-    uint64_t observations = read_varint(&head), features = read_varint(&head);
-    uint64_t components = read_varint(&head);
+    uint64_t kind = read_varint(&head);
+    model->kind = kind == SVDIMG_PCA_TABLE ? SVDIMG_PCA_TABLE : SVDIMG_PCA_IMAGES;
+    size_t *fields[] = {&model->width, &model->height, &model->observations, &model->features,
+                        &model->components};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        *fields[i] = read_varint(&head);
+    size_t side = max_size(model->width, model->height), pixels = model->width * model->height;
     bool shaped = kind == SVDIMG_PCA_TABLE
-                      ? width == 0 && height == 0
-                      : kind == SVDIMG_PCA_IMAGES && width <= SVDIMG_MAX_SIDE &&
-                            height <= SVDIMG_MAX_SIDE &&
-                            (features == width * height || features == 3 * width * height);
-    if (head.failed || head.left || !shaped || features > INT32_MAX ||
-        observations > SIZE_MAX / 8 || components == 0 || components > features ||
-        components > observations)
+                      ? side == 0
+                      : side <= SVDIMG_MAX_SIDE &&
+                            (model->features == pixels || model->features == 3 * pixels);
+    if (head.failed || head.left || kind != model->kind || !shaped || model->features > INT32_MAX ||
+        model->components == 0 ||
+        model->components > min_size(model->features, model->observations))
         return refuse_part(context, HEAD);
-    *model = (svdimg_model){.kind = (svdimg_pca_kind)kind,
-                            .width = width,
-                            .height = height,
-                            .observations = observations,
-                            .features = features,
-                            .components = components};
     return SVDIMG_OK;
 }
 
@@ -129,9 +118,7 @@ static svdimg_status read_numbers(svdimg_context *context, const byte_reader *pa
     if (!values)
         return FAIL_MEMORY(context);
     for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, body.data + i * sizeof bits, sizeof bits);
-        bits = le64toh(bits);
+        uint64_t bits = read_little_endian(&body, sizeof bits);
         memcpy(&values[i], &bits, sizeof bits);
         if (!isfinite(values[i]) || (part == SCALE && values[i] <= 0))
             return refuse_part(context, part);
@@ -159,31 +146,23 @@ static svdimg_status read_names(svdimg_context *context, const byte_reader *part
     return SVDIMG_OK;
 }
 
-static svdimg_status read_parts(svdimg_context *context, const void *data, size_t size,
-                                svdimg_model *model)
-{
-    byte_reader parts[PART_COUNT] = {{0}};
-    TRY(find_parts(context, data, size, parts));
-    TRY(read_head(context, parts[HEAD], model));
-    TRY(context_admit(context, 2 * (double)size));
-    size_t features = model->features, components = model->components;
-    TRY(read_numbers(context, parts, CENTER, 1, features, &model->center));
-    TRY(read_numbers(context, parts, SCALE, 1, features, &model->scale));
-    TRY(read_numbers(context, parts, DIRECTIONS, components, features, &model->directions));
-    TRY(read_numbers(context, parts, SCORES, model->observations, components, &model->scores));
-    TRY(read_names(context, parts, FEATURE_NAMES, features, &model->feature_names));
-    return read_names(context, parts, NAMES, model->observations, &model->names);
-}
-
 svdimg_status svdimg_read_model(svdimg_context *context, const void *data, size_t size,
                                 svdimg_model *model)
 {
     CALL(context);
     *model = (svdimg_model){0};
-    svdimg_status status = read_parts(context, data, size, model);
-    if (status != SVDIMG_OK)
-        svdimg_model_free(model);
-    return status;
+    SCOPED(svdimg_model_free) svdimg_model read = {0};
+    byte_reader parts[PART_COUNT] = {{0}};
+    TRY(find_parts(context, data, size, parts));
+    TRY(read_head(context, parts[HEAD], &read));
+    TRY(read_numbers(context, parts, CENTER, 1, read.features, &read.center));
+    TRY(read_numbers(context, parts, SCALE, 1, read.features, &read.scale));
+    TRY(read_numbers(context, parts, DIRECTIONS, read.components, read.features, &read.directions));
+    TRY(read_numbers(context, parts, SCORES, read.observations, read.components, &read.scores));
+    TRY(read_names(context, parts, FEATURE_NAMES, read.features, &read.feature_names));
+    TRY(read_names(context, parts, NAMES, read.observations, &read.names));
+    *model = TAKE(read);
+    return SVDIMG_OK;
 }
 
 void svdimg_model_free(svdimg_model *model)

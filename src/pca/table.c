@@ -16,7 +16,7 @@ static svdimg_status multiply_columns(svdimg_context *context, const matrix_view
     USE_BLAS(context);
     if (!is_wide(data))
         return gram_matrices(context, data, &(double){1}, 1, &products);
-    double *rows = allocate(data->rows, data->columns * sizeof *rows);
+    SCOPED_BLOCK double *rows = allocate(data->rows, data->columns * sizeof *rows);
     if (!rows)
         return FAIL_MEMORY(context);
     int size = (int)data->columns;
@@ -24,7 +24,6 @@ static svdimg_status multiply_columns(svdimg_context *context, const matrix_view
     (data, (matrix_block){0, 0, data->rows, data->columns}, 1, rows, data->columns);
     cblas_dsyrk(CblasRowMajor, CblasUpper, CblasTrans, size, (int)data->rows, 1, rows, size, 0,
                 products, size);
-    release(rows);
     return SVDIMG_OK;
 }
 
@@ -63,31 +62,23 @@ static size_t class_column(const svdimg_table *table)
     return best;
 }
 
-static svdimg_status fit_rows(svdimg_context *context, const svdimg_table *table,
-                              const svdimg_pca_options *options, svdimg_pca *pca)
-{
-    matrix_view data = matrix_of(table->values, SVDIMG_ENTRIES_DOUBLE, table->rows, table->columns);
-    TRY(pca_fit(context, data, options, pca));
-    if (!is_wide(&data) || data.columns <= WIDEST_COVARIANCE)
-        TRY(find_covariance(context, data, pca));
-    if (table->has_header)
-        TRY(names_copy(context, table->names, 1, table->columns, &pca->model.feature_names));
-    if (table->label_columns == 0 || options->no_scores)
-        return SVDIMG_OK;
-    return names_copy(context, table->labels + class_column(table), table->label_columns,
-                      table->rows, &pca->model.names);
-}
-
 svdimg_status svdimg_pca_table(svdimg_context *context, const svdimg_table *table,
                                const svdimg_pca_options *options, svdimg_pca *pca)
 {
     CALL(context);
-    *pca = (svdimg_pca){.model.kind = SVDIMG_PCA_TABLE};
-    svdimg_status status =
-        fit_rows(context, table, options ? options : &(svdimg_pca_options){0}, pca);
-    if (status != SVDIMG_OK)
-        svdimg_pca_free(pca);
-    return status;
+    *pca = (svdimg_pca){0};
+    SCOPED(svdimg_pca_free) svdimg_pca fit = {.model.kind = SVDIMG_PCA_TABLE};
+    matrix_view data = matrix_of(table->values, SVDIMG_ENTRIES_DOUBLE, table->rows, table->columns);
+    TRY(pca_fit(context, data, options ? options : &(svdimg_pca_options){0}, &fit));
+    if (!is_wide(&data) || data.columns <= WIDEST_COVARIANCE)
+        TRY(find_covariance(context, data, &fit));
+    if (table->has_header)
+        TRY(names_copy(context, table->names, 1, table->columns, &fit.model.feature_names));
+    if (table->label_columns && fit.model.scores)
+        TRY(names_copy(context, table->labels + class_column(table), table->label_columns,
+                       table->rows, &fit.model.names));
+    *pca = TAKE(fit);
+    return SVDIMG_OK;
 }
 
 /* Copies the model's columns into `rows`. A name that the model has twice takes the table's columns
@@ -129,12 +120,9 @@ svdimg_status svdimg_match_table(svdimg_context *context, const svdimg_model *mo
     if (!by_name)
         return pca_match(context, model, table->values, table->rows, matches);
     size_t cells = table->rows * model->features;
-    double *rows = allocate_zeroed(cells * sizeof *rows + table->columns, 1);
+    SCOPED_BLOCK double *rows = allocate_zeroed(cells * sizeof *rows + table->columns, 1);
     if (!rows)
         return FAIL_MEMORY(context);
-    svdimg_status status = gather_columns(context, model, table, rows, (bool *)(rows + cells));
-    if (status == SVDIMG_OK)
-        status = pca_match(context, model, rows, table->rows, matches);
-    release(rows);
-    return status;
+    TRY(gather_columns(context, model, table, rows, (bool *)(rows + cells)));
+    return pca_match(context, model, rows, table->rows, matches);
 }

@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         svdimg_options_set(options, SVDIMG_OPTION_HEADER, (double)(size % 2));
     if (size % 7 < 2)
         svdimg_options_set(options, SVDIMG_OPTION_DECIMAL, size % 7 ? '.' : ',');
-    svdimg_status status = svdimg_read_table_with(context, data, size, options, NULL, 0, &table);
+    svdimg_status status =
+        svdimg_read_table_with(context, data, size, options, NULL, 0, NULL, &table);
     svdimg_options_free(options);
     if (status != SVDIMG_OK) {
         REQUIRE(svdimg_message(context)[0] && !strchr(svdimg_message(context), '\n'));

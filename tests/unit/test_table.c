@@ -11,7 +11,7 @@ static svdimg_options *options;
 
 static svdimg_status read_string(const char *text, svdimg_table *table)
 {
-    return svdimg_read_table_with(context, text, strlen(text), options, NULL, 0, table);
+    return svdimg_read_table_with(context, text, strlen(text), options, NULL, 0, NULL, table);
 }
 
 /* "names | label names | row / row", with each row's labels after its numbers. */

@@ -151,20 +151,17 @@ static double tail_variance(const double *variances, size_t count, size_t patche
 
 static svdimg_status measure(svdimg_context *context, const patch_sample *sample, double *variance)
 {
-    uint16_t *rows = allocate(sample->chosen, sample->samples * sizeof *rows);
+    SCOPED_BLOCK uint16_t *rows = allocate(sample->chosen, sample->samples * sizeof *rows);
     if (!rows)
         return FAIL_MEMORY(context);
     read_patches(sample, rows);
     matrix_view patches = matrix_of(rows, SVDIMG_ENTRIES_UINT16, sample->chosen, sample->samples);
-    spectrum found;
-    svdimg_status status = spectra_compute(context, &patches, 1, &found);
+    SCOPED(spectrum_free) spectrum found = {0};
+    TRY(spectra_compute(context, &patches, 1, &found));
     for (size_t k = 0; k < found.count; k++)
         found.sigma[k] *= found.sigma[k] / (double)(sample->chosen - 1);
-    if (status == SVDIMG_OK)
-        *variance = tail_variance(found.sigma, sample->samples, sample->chosen);
-    spectrum_free(&found);
-    release(rows);
-    return status;
+    *variance = tail_variance(found.sigma, sample->samples, sample->chosen);
+    return SVDIMG_OK;
 }
 
 /* Brightening a picture, or widening it to 16 bits, spreads its levels apart, and the steps of 0
@@ -234,7 +231,7 @@ static svdimg_status estimate_white_noise(svdimg_context *context, const svdimg_
     *noise = 0;
     if (image->width < side || image->height < side)
         return SVDIMG_OK;
-    patch_sample *sample = allocate_zeroed(1, sizeof *sample);
+    SCOPED_BLOCK patch_sample *sample = allocate_zeroed(1, sizeof *sample);
     if (!sample)
         return FAIL_MEMORY(context);
     sample->image = image;
@@ -243,10 +240,9 @@ static svdimg_status estimate_white_noise(svdimg_context *context, const svdimg_
     take_sample(sample);
     choose_quiet(sample, INFINITY);
     double variance = 0, ceiling = variance_ceiling(sample);
-    svdimg_status status = settle(context, sample, &variance);
+    TRY(settle(context, sample, &variance));
     *noise = sqrt(fmin(variance, ceiling)) / sample_peak(image->depth);
-    release(sample);
-    return status;
+    return SVDIMG_OK;
 }
 
 /* JPEG and cameras smooth the colour, which empties the tail. The noise that is left is shared by

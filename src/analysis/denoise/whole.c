@@ -28,17 +28,6 @@ static double weak_gain(const spectrum *found, size_t rank, double noise)
     return fmax(0, 1 - noise * noise * dimensions / found->tails[rank]);
 }
 
-/* Both pictures, one channel's spectrum, and its layers in both precisions. */
-static svdimg_status admit(svdimg_context *context, const svdimg_image *image,
-                           const spectrum *found, size_t rank)
-{
-    matrix_view matrix = matrix_of_channel(image, 0);
-    size_t layers = rank * (matrix.rows + matrix.columns) * (sizeof(double) + sizeof(float));
-    return context_admit(context, 2 * plane_count(image) * matrix_bytes(&matrix) +
-                                      spectra_bytes(context, &matrix, 1, found, rank) +
-                                      (double)layers);
-}
-
 /* A channel's layers above the noise as a picture, and how much to keep of the rest. */
 static svdimg_status draw_strong_layers(svdimg_context *context, const svdimg_image *image, int c,
                                         double noise, svdimg_image *strong, double *gain)
@@ -46,14 +35,12 @@ static svdimg_status draw_strong_layers(svdimg_context *context, const svdimg_im
     svdimg_image channel = {image->width, image->height, 1, image->depth,
                             .planes = {image->planes[c]}};
     svdimg_analysis *analysis;
-    TRY(admit(context, image, NULL, 1));
+
     TRY(svdimg_analyze_image(context, &channel, &analysis));
     size_t rank = rank_above_noise(analysis->spectra, noise);
     *gain = weak_gain(analysis->spectra, rank, noise);
     svdimg_factors factors[SVDIMG_MAX_CHANNELS] = {0};
-    svdimg_status status = admit(context, image, analysis->spectra, rank);
-    if (status == SVDIMG_OK)
-        status = svdimg_analysis_factors(context, analysis, rank, factors);
+    svdimg_status status = svdimg_analysis_factors(context, analysis, rank, factors);
     if (status == SVDIMG_OK)
         status = svdimg_draw_rank(context, analysis, factors, rank, strong);
     svdimg_factors_free(factors);

@@ -12,8 +12,8 @@ bool table_parse(svdimg_context *context, const cli_options *options, const inpu
                  const char *otherwise, const svdimg_model *model, svdimg_table *table)
 {
     svdimg_status status =
-        svdimg_read_table_to_match(context, input->data, input->size, options->library,
-                                   options->labels, options->label_count, model, table);
+        svdimg_read_table_with(context, input->data, input->size, options->library, options->labels,
+                               options->label_count, model, table);
     if (status == SVDIMG_UNRECOGNISED && otherwise)
         return FAILED(input->path, "%s", otherwise);
     double name;

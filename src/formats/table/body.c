@@ -1,5 +1,5 @@
 /* Reading a table's rows, in parallel pieces, once its layout is known. */
-#include "formats/table/body.h"
+#include "formats/table/layout.h"
 
 #include "base/context.h"
 #include "base/parallel.h"
@@ -14,7 +14,6 @@ typedef struct {
     text_span text;
     size_t first_row, rows; /* room is kept for a row on every line */
     byte_buffer labels;     /* each ends in a zero byte */
-    bool open_quote;
     char fault[400];
 } piece;
 
@@ -23,6 +22,7 @@ typedef struct {
     piece *pieces;
     size_t count;
     svdimg_table *table;
+    _Atomic bool miscut; /* a piece ended inside a quoted cell */
 } rows_job;
 
 /* Returns what is wrong with the cell, or NULL. */
@@ -107,7 +107,7 @@ static bool repeats_header(text_span header, const record_reader *record)
 static svdimg_status read_piece(void *argument, size_t index, void *scratch)
 {
     (void)scratch;
-    const rows_job *job = argument;
+    rows_job *job = argument;
     const table_layout *layout = job->layout;
     piece *part = &job->pieces[index];
     record_reader record = {.rest = part->text,
@@ -121,9 +121,17 @@ static svdimg_status read_piece(void *argument, size_t index, void *scratch)
         const char *fault = read_row(layout, &record, row, &part->labels, &column);
         if (fault)
             describe_fault(layout, &record, column, fault, part);
-        part->open_quote = record.open_quote;
     }
+    if (record.open_quote)
+        job->miscut = true;
     return records_close(&record) && !part->labels.failed ? SVDIMG_OK : SVDIMG_OUT_OF_MEMORY;
+}
+
+static void free_pieces(rows_job *job)
+{
+    while (job->count)
+        buffer_free(&job->pieces[--job->count].labels);
+    release(TAKE(job->pieces));
 }
 
 static svdimg_status read_pieces(svdimg_context *context, rows_job *job, size_t piece_bytes)
@@ -190,28 +198,16 @@ static svdimg_status join_pieces(svdimg_context *context, const rows_job *job, s
     return SVDIMG_OK;
 }
 
-/* Sets *miscut if a piece ended inside quotes. */
-static svdimg_status read_in_pieces(svdimg_context *context, rows_job job, size_t piece_bytes,
-                                    bool *miscut)
-{
-    svdimg_status status = read_pieces(context, &job, piece_bytes);
-    for (size_t i = 0; status == SVDIMG_OK && i < job.count; i++) {
-        *miscut = job.pieces[i].open_quote && i + 1 < job.count;
-        if (*job.pieces[i].fault)
-            status = FAIL(context, SVDIMG_DAMAGED, "%s", job.pieces[i].fault);
-    }
-    if (status == SVDIMG_OK)
-        status = join_pieces(context, &job, job.table);
-    for (size_t i = 0; i < job.count; i++)
-        buffer_free(&job.pieces[i].labels);
-    release(job.pieces);
-    return status;
-}
-
 svdimg_status read_body(svdimg_context *context, const table_layout *layout, svdimg_table *table)
 {
-    rows_job job = {.layout = layout, .table = table};
-    bool miscut = false;
-    svdimg_status status = read_in_pieces(context, job, PIECE_BYTES, &miscut);
-    return miscut ? read_in_pieces(context, job, SIZE_MAX, &miscut) : status;
+    SCOPED(free_pieces) rows_job job = {.layout = layout, .table = table};
+    TRY(read_pieces(context, &job, PIECE_BYTES));
+    if (job.miscut) {
+        free_pieces(&job);
+        TRY(read_pieces(context, &job, SIZE_MAX));
+    }
+    for (size_t i = 0; i < job.count; i++)
+        if (*job.pieces[i].fault)
+            return FAIL(context, SVDIMG_DAMAGED, "%s", job.pieces[i].fault);
+    return join_pieces(context, &job, table);
 }

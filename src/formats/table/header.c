@@ -1,6 +1,6 @@
 /* Telling a table's rows from what stands above and below them. In doubt a line counts as a row,
  * so that a bad one is reported, and not dropped. */
-#include "formats/table/header.h"
+#include "formats/table/layout.h"
 
 #include "base/context.h"
 
@@ -137,9 +137,7 @@ static bool is_units_line(const table_layout *layout, const record_reader *recor
 static svdimg_status find_top(svdimg_context *context, table_layout *layout, size_t *shift)
 {
     header_choice given = layout->header_given;
-    size_t numeric = 0, names = 0;
-    for (size_t i = 0; i < layout->width; i++)
-        numeric += layout->columns[i].role == COLUMN_NUMBERS;
+    size_t numeric = count_columns(layout, COLUMN_NUMBERS), names = 0;
     text_span first_row = {0};
     record_reader *record = read_sample(layout, layout->body.start, layout->body.line);
     for (bool begun = false; !begun && records_next(record);) {

@@ -18,6 +18,14 @@ typedef struct {
     bool headed;              /* one of the usual width holds no number */
 } trial;
 
+size_t count_columns(const table_layout *layout, column_role role)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < layout->width; i++)
+        count += layout->columns[i].role == role;
+    return count;
+}
+
 size_t record_numbers(const record_reader *record)
 {
     size_t numbers = 0;

@@ -1,4 +1,5 @@
-/* What the first rows of a table, its sample, say about all of it. docs/tables.md has the rules. */
+/* The steps of reading a table. Its first rows, the sample, give the layout of all of it.
+ * docs/tables.md has the rules. */
 #ifndef SVDIMG_FORMATS_TABLE_LAYOUT_H
 #define SVDIMG_FORMATS_TABLE_LAYOUT_H
 
@@ -38,6 +39,15 @@ svdimg_status find_delimiter(svdimg_context *context, table_layout *layout);
 /* Sets all but the columns' names, going by the sample from that place on. */
 void find_columns(table_layout *layout, const char *from);
 
+/* Narrows the body to the rows, and names the columns. */
+svdimg_status find_header(svdimg_context *context, table_layout *layout);
+
+/* Fills in a table whose columns are counted. The caller frees it, even after a failure. */
+svdimg_status read_body(svdimg_context *context, const table_layout *layout, svdimg_table *table);
+
+/* For a table with labels. A row called a total that is none is refused, unless it may be data. */
+svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_table *table);
+
 /* Starts the layout's reader at that place in the sample. */
 static inline record_reader *read_sample(table_layout *layout, const char *from, size_t line)
 {
@@ -50,6 +60,7 @@ static inline bool record_fits(const table_layout *layout, const record_reader *
     return record->count >= layout->used && record->filled <= layout->width;
 }
 
+size_t count_columns(const table_layout *layout, column_role role);
 size_t record_numbers(const record_reader *record);
 
 /* Whether it is a comment such as "#note", and not a row that starts with #3 or #N/A. */

@@ -1,11 +1,10 @@
 /* Reading a table: from bytes to plain text, to its layout, to its rows. */
 
+#include "formats/table/layout.h"
+
 #include "base/context.h"
 #include "base/options.h"
 #include "base/sizes.h"
-#include "formats/table/body.h"
-#include "formats/table/header.h"
-#include "formats/table/totals.h"
 
 #include <iconv.h>
 #include <stdlib.h>
@@ -144,9 +143,8 @@ static svdimg_status open_layout(svdimg_context *context, const void *data, size
     }
     if (!layout->columns || layout->reader.failed || layout->names.failed)
         return FAIL_MEMORY(context);
-    for (size_t i = 0; i < layout->width; i++)
-        if (layout->columns[i].role == COLUMN_NUMBERS)
-            return SVDIMG_OK;
+    if (count_columns(layout, COLUMN_NUMBERS))
+        return SVDIMG_OK;
     return FAIL(context, SVDIMG_UNRECOGNISED, "not a table: it has no column of numbers");
 }
 
@@ -158,65 +156,47 @@ static void close_layout(table_layout *layout)
     release(layout->copy);
 }
 
-static svdimg_status read_to_layout(svdimg_context *context, table_layout *layout,
-                                    const char *const *labels, size_t count,
-                                    const svdimg_model *model, svdimg_table *table)
-{
-    if (model)
-        label_unused_columns(model, layout);
-    for (size_t i = 0; i < count; i++)
-        TRY(take_as_labels(context, labels[i], layout));
-    for (size_t i = 0; i < layout->width; i++) {
-        table->columns += layout->columns[i].role == COLUMN_NUMBERS;
-        table->label_columns += layout->columns[i].role == COLUMN_LABELS;
-    }
-    if (table->columns == 0 && model && model->feature_names)
-        return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                    "it has none of the model's columns, such as \"%.80s\"", *model->feature_names);
-    if (table->columns == 0)
-        return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                    "no column of numbers is left; take fewer of them as labels");
-    table->has_header = layout->header.start;
-    table->first_line = layout->body.line;
-    TRY(read_body(context, layout, table));
-    return table->label_columns ? drop_totals(context, count > 0, table) : SVDIMG_OK;
-}
-
-svdimg_status svdimg_read_table_to_match(svdimg_context *context, const void *data, size_t size,
-                                         const svdimg_options *options, const char *const *labels,
-                                         size_t count, const svdimg_model *model,
-                                         svdimg_table *table)
+svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, size_t size,
+                                     const svdimg_options *options, const char *const *labels,
+                                     size_t count, const svdimg_model *model, svdimg_table *table)
 {
     CALL(context);
     *table = (svdimg_table){0};
-    table_layout layout = {0};
-    svdimg_status status = open_layout(context, data, size, options, &layout);
-    if (status == SVDIMG_OK)
-        status = read_to_layout(context, &layout, labels, count, model, table);
-    close_layout(&layout);
-    if (status != SVDIMG_OK)
-        svdimg_table_free(table);
-    return status;
-}
-
-svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, size_t size,
-                                     const svdimg_options *options, const char *const *labels,
-                                     size_t count, svdimg_table *table)
-{
-    return svdimg_read_table_to_match(context, data, size, options, labels, count, NULL, table);
+    SCOPED(close_layout) table_layout layout = {0};
+    TRY(open_layout(context, data, size, options, &layout));
+    if (model)
+        label_unused_columns(model, &layout);
+    for (size_t i = 0; i < count; i++)
+        TRY(take_as_labels(context, labels[i], &layout));
+    SCOPED(svdimg_table_free)
+    svdimg_table made = {.columns = count_columns(&layout, COLUMN_NUMBERS),
+                         .label_columns = count_columns(&layout, COLUMN_LABELS),
+                         .has_header = layout.header.start,
+                         .first_line = layout.body.line};
+    if (made.columns == 0 && model && model->feature_names)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "it has none of the model's columns, such as \"%.80s\"", *model->feature_names);
+    if (made.columns == 0)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "no column of numbers is left; take fewer of them as labels");
+    TRY(read_body(context, &layout, &made));
+    if (made.label_columns)
+        TRY(drop_totals(context, count > 0, &made));
+    *table = TAKE(made);
+    return SVDIMG_OK;
 }
 
 svdimg_status svdimg_read_labelled_table(svdimg_context *context, const void *data, size_t size,
                                          const char *const *labels, size_t count,
                                          svdimg_table *table)
 {
-    return svdimg_read_table_with(context, data, size, NULL, labels, count, table);
+    return svdimg_read_table_with(context, data, size, NULL, labels, count, NULL, table);
 }
 
 svdimg_status svdimg_read_table(svdimg_context *context, const void *data, size_t size,
                                 svdimg_table *table)
 {
-    return svdimg_read_table_with(context, data, size, NULL, NULL, 0, table);
+    return svdimg_read_table_with(context, data, size, NULL, NULL, 0, NULL, table);
 }
 
 void svdimg_table_free(svdimg_table *table)

@@ -1,5 +1,5 @@
 /* Rows that are the sum or the mean of others, and so no data. */
-#include "formats/table/totals.h"
+#include "formats/table/layout.h"
 
 #include "base/context.h"
 

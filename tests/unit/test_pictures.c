@@ -184,6 +184,21 @@ static void a_failed_allocation_loses_nothing_in_silence(void **state)
     svdimg_image_free(&scene);
 }
 
+static void a_made_profile_ends_where_its_header_says(void **state)
+{
+    (void)state;
+    svdimg_image scene = scene_with_metadata(8, 8), copy;
+    svdimg_bytes file;
+    assert_ok(svdimg_write_image(context, &scene, SVDIMG_JPEG, 90, &file, NULL));
+    assert_ok(svdimg_read_image(context, file.data, file.size, &copy, NULL));
+    const svdimg_bytes *profile = svdimg_metadata_find(&copy.metadata, SVDIMG_META_ICC);
+    byte_reader header = reader_of_bytes(profile);
+    assert_int_equal(read_big_endian(&header, 4), profile->size);
+    svdimg_bytes_free(&file);
+    svdimg_image_free(&copy);
+    svdimg_image_free(&scene);
+}
+
 static void *travel(void *argument)
 {
     trip *job = argument;
@@ -250,6 +265,7 @@ int main(void)
         cmocka_unit_test(requests_past_a_limit_are_refused),
         cmocka_unit_test(the_stated_need_of_memory_is_enough),
         cmocka_unit_test(a_failed_allocation_loses_nothing_in_silence),
+        cmocka_unit_test(a_made_profile_ends_where_its_header_says),
         cmocka_unit_test(calls_run_side_by_side_and_threads_change_no_byte),
     };
     return RUN_TESTS(tests);

@@ -92,8 +92,9 @@ static void keep_profile_of(picture_job *job, const colour_space *space)
     else if (tone)
         profile = cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){tone, tone, tone});
     uint8_t bytes[2048];
-    cmsUInt32Number size = sizeof bytes;
-    bool saved = profile && cmsSaveProfileToMem(profile, bytes, &size);
+    cmsUInt32Number size = 0; /* only a call with no memory sets it */
+    bool saved = profile && cmsSaveProfileToMem(profile, NULL, &size) && size <= sizeof bytes &&
+                 cmsSaveProfileToMem(profile, bytes, &size);
     memcpy(bytes + ICC_DATE, DATE, sizeof DATE);
     keep_item(job, SVDIMG_META_ICC, reader_of(bytes, saved ? size : 0));
     if (profile)

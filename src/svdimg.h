@@ -347,6 +347,7 @@ typedef enum {
     SVDIMG_LAYOUT_WHOLE, /* each channel is one matrix */
     SVDIMG_LAYOUT_PATCH, /* each plane is cut into lapped patches, one to a row */
     SVDIMG_LAYOUT_STACK, /* one SVD across the frames of a stack; reported, and never asked for */
+    SVDIMG_LAYOUT_EXACT, /* no layers: each sample is predicted; likewise only reported */
 } svdimg_layout;
 
 typedef enum {
@@ -400,7 +401,8 @@ typedef struct {
     double range_psnr; /* of the decoded pixels, with the width of that range as the peak */
 } svdimg_compressed;
 
-/* Heeds SVDIMG_OPTION_LAYOUT, and at most one target. The result is NULL after a failure. */
+/* Heeds SVDIMG_OPTION_LAYOUT, and at most one target. With no layout given, a size that a lossless
+ * file fits gives one. The result is NULL after a failure. */
 SVDIMG_CHECKED svdimg_status svdimg_compress_with(svdimg_context *context,
                                                   const svdimg_image *image,
                                                   const svdimg_options *options,

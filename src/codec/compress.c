@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/sizes.h"
 #include "codec/axes.h"
+#include "codec/bounded.h"
 #include "codec/goal.h"
 #include "codec/hidden.h"
 #include "codec/outcome.h"
@@ -56,17 +57,21 @@ static svdimg_compress_report report_on(const encode_request *request, const cod
     };
 }
 
-/* The frame holds the file's layout, alpha and metadata, and the result names the target. */
+/* The frame holds the file's layout, alpha and metadata. */
 static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool filled,
-                            const container *frame, svdimg_compressed *result)
+                            svdimg_compress_options goal, const container *frame,
+                            svdimg_compressed *result)
 {
     const svdimg_image *image = &picture;
-    encode_request request = {context, result->target, result->value, .picture.image = image,
+    encode_request request = {context,
+                              goal.target,
+                              goal.value,
+                              .picture.image = image,
+                              .range = {(int)result->range_low, (int)result->range_high},
                               .frame = *frame};
     request.grey_as_colour = image_is_grey_as_colour(image);
     if (request.grey_as_colour)
         picture.channels = 1;
-    TRY(find_range(context, image, &request.range));
     if (!filled)
         picture.alpha = NULL;
     request.samples = (double)max_size(visible_pixels(image, image), 1) * image->channels;
@@ -78,9 +83,9 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool 
     TRY(image_distances(context, image, NULL, energies));
     request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
     request.error_limit = error_limit_of(&request);
-    bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(result->target);
+    bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(goal.target);
     if (frame->header.layout == SVDIMG_LAYOUT_PATCH &&
-        (result->target == SVDIMG_TARGET_QUALITY || result->target == SVDIMG_TARGET_SIZE))
+        (goal.target == SVDIMG_TARGET_QUALITY || goal.target == SVDIMG_TARGET_SIZE))
         request.eye_unit = set_eye_axes(image, request.range, &request.picture.colour);
     else if (!at_rank)
         TRY(fit_colour_axes(context, image, &request.picture.colour));
@@ -93,30 +98,16 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool 
     if (status == SVDIMG_OK) {
         result->report = report_on(&request, &coded, energies);
         result->report.info = container_info(&contents, result->file.size);
-        result->range_low = request.range.low;
-        result->range_high = request.range.high;
-        double share = (request.range.high - request.range.low) / request.planes.peak;
-        result->range_psnr = result->report.decoded.psnr + 20 * log10(share);
     }
     buffer_free(&coded.factors);
     buffer_free(&coded.residual);
     return status;
 }
 
-svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *image,
-                                   const svdimg_options *options, svdimg_compressed **result)
+static svdimg_status compress_to_layers(svdimg_context *context, const svdimg_image *image,
+                                        svdimg_compress_options goal, svdimg_compressed *made)
 {
-    CALL(context);
-    *result = NULL;
-    svdimg_compress_options goal;
-    TRY(goal_from_options(context, options, &goal));
-    TRY(image_check(context, image));
     USE_BLAS(context);
-    svdimg_compressed *made = allocate(1, sizeof *made);
-    if (!made)
-        return FAIL_MEMORY(context);
-    *made = (svdimg_compressed){.target = goal.target, .value = goal.value};
-    progress_until(context, PROGRESS_PREPARED);
     byte_buffer metadata = {0}, alpha = {0};
     svdimg_status status = metadata_write(context, &metadata, &image->metadata);
     if (status == SVDIMG_OK && !image_is_opaque(image))
@@ -130,10 +121,65 @@ svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *
     if (status == SVDIMG_OK && fills)
         status = fill_hidden(context, image, &filled);
     if (status == SVDIMG_OK)
-        status = encode(context, fills ? filled : *image, fills, &frame, made);
+        status = encode(context, fills ? filled : *image, fills, goal, &frame, made);
     svdimg_image_free(&filled);
     buffer_free(&metadata);
     buffer_free(&alpha);
+    return status;
+}
+
+/* Photos are smaller as layers with their worst samples mended, and drawings in the exact layout.
+ */
+static svdimg_status compress_within(svdimg_context *context, const svdimg_image *image,
+                                     svdimg_compressed *made)
+{
+    int peak = sample_peak(image->depth), tolerance = (int)fmin(made->value, peak);
+    if (!tolerance)
+        return try_exact_layout(context, image, 0, INFINITY, made);
+    /* The deviation at which layers and mending together take the fewest bytes: a fit to photos. */
+    double reach = tolerance + 0.5, unit = (made->range_high - made->range_low) / 255;
+    double psnr = 20 * log10(peak / (0.62 * reach * pow(fmax(reach / unit, 1.5), -0.27)));
+    svdimg_compress_options goal = {SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_PSNR, psnr};
+    TRY(compress_to_layers(context, image, goal, made));
+    TRY(mend_outliers(context, image, tolerance, made));
+    return try_exact_layout(context, image, tolerance, (double)made->file.size, made);
+}
+
+static svdimg_status compress(svdimg_context *context, const svdimg_image *image,
+                              svdimg_compress_options goal, bool any_layout,
+                              svdimg_compressed *made)
+{
+    sample_range range;
+    TRY(find_range(context, image, &range));
+    made->range_low = range.low;
+    made->range_high = range.high;
+    progress_until(
+        context, goal.target == SVDIMG_TARGET_MAX_ERROR && goal.value < 1 ? 1 : PROGRESS_PREPARED);
+    if (goal.target == SVDIMG_TARGET_MAX_ERROR)
+        TRY(compress_within(context, image, made));
+    else if (goal.target == SVDIMG_TARGET_SIZE && any_layout)
+        TRY(try_exact_layout(context, image, 0, goal.value, made));
+    if (!made->file.data)
+        TRY(compress_to_layers(context, image, goal, made));
+    double share = (double)(range.high - range.low) / sample_peak(image->depth);
+    made->range_psnr = made->report.decoded.psnr + 20 * log10(share);
+    return SVDIMG_OK;
+}
+
+svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *image,
+                                   const svdimg_options *options, svdimg_compressed **result)
+{
+    CALL(context);
+    *result = NULL;
+    svdimg_compress_options goal;
+    TRY(goal_from_options(context, options, &goal));
+    TRY(image_check(context, image));
+    svdimg_compressed *made = allocate(1, sizeof *made);
+    if (!made)
+        return FAIL_MEMORY(context);
+    *made = (svdimg_compressed){.target = goal.target, .value = goal.value};
+    bool any_layout = option_value(options, SVDIMG_OPTION_LAYOUT, 0) == SVDIMG_LAYOUT_AUTO;
+    svdimg_status status = compress(context, image, goal, any_layout, made);
     if (status == SVDIMG_OK)
         *result = made;
     else

@@ -2,6 +2,7 @@
 #include "base/context.h"
 #include "base/options.h"
 #include "container/exact_planes.h"
+#include "container/exact_samples.h"
 #include "container/stored_metadata.h"
 #include "image/image.h"
 #include "image/shrink.h"
@@ -44,13 +45,14 @@ static svdimg_status create_picture(svdimg_context *context, const container *co
     svdimg_image shape = contents->header.shape;
     svdimg_fit_size(fit, &shape.width, &shape.height);
     return svdimg_image_create(context, shape.width, shape.height, shape.channels, shape.depth,
-                               contents->parts[PART_ALPHA].left > 0, image);
+                               container_has_alpha(contents), image);
 }
 
 /* Alpha and a residual act on single pixels, so they call for the full size first. */
 static bool shrinks_as_factors(const container *contents)
 {
-    return !contents->parts[PART_ALPHA].left && !contents->parts[PART_RESIDUAL].left;
+    return !contents->parts[PART_ALPHA].left && !contents->parts[PART_RESIDUAL].left &&
+           !contents->parts[PART_SAMPLES].left;
 }
 
 static svdimg_status decode_whole(svdimg_context *context, container *contents, request asked,
@@ -108,13 +110,18 @@ static svdimg_status decode(svdimg_context *context, container *contents, reques
     picture_planes picture = {image, contents->header.colour};
     plane_visitor into_picture = {SIMD_CALL(write_picture_row), &picture};
     progress_until(context, FACTORS_READ);
-    if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !asked.rank)
+    bool has_factors = contents->header.layout != SVDIMG_LAYOUT_EXACT;
+    if (!has_factors && !asked.rank)
+        TRY(create_picture(context, contents, 0, image));
+    else if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !asked.rank)
         TRY(decode_patches(context, contents, image, into_picture));
     else
         TRY(decode_whole(context, contents, asked, image, into_picture));
     progress_until(context, 1);
     if (contents->parts[PART_RESIDUAL].left)
         TRY(residual_read(context, contents->parts[PART_RESIDUAL], image));
+    if (contents->parts[PART_SAMPLES].left)
+        TRY(samples_read(context, contents->parts[PART_SAMPLES], has_factors, image));
     if (contents->header.grey_as_colour)
         TRY(image_to_colour(context, image));
     if (contents->parts[PART_ALPHA].left)

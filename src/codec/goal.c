@@ -66,6 +66,9 @@ svdimg_status goal_from_options(svdimg_context *context, const svdimg_options *o
     if (targets > 1)
         return FAIL(context, SVDIMG_BAD_ARGUMENT, "give one target, not %d", targets);
     double layout = option_value(options, SVDIMG_OPTION_LAYOUT, SVDIMG_LAYOUT_AUTO);
+    if (layout != SVDIMG_LAYOUT_AUTO && goal->target == SVDIMG_TARGET_MAX_ERROR)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "a lossless file, or a largest error, chooses its own layout");
     if (layout == SVDIMG_LAYOUT_AUTO)
         layout = is_met_by_rank(goal->target) ? SVDIMG_LAYOUT_WHOLE : SVDIMG_LAYOUT_PATCH;
     if (layout != SVDIMG_LAYOUT_WHOLE && layout != SVDIMG_LAYOUT_PATCH)

@@ -2,13 +2,14 @@
 
 #include "base/context.h"
 #include "base/sizes.h"
+#include "container/exact_samples.h"
 #include "image/errors.h"
 #include "image/image.h"
 
 static const file_kind CONTAINER = {"svdimg container", {0x89, 'S', 'V', 'Z'}, 2};
 
 static const char HEADER_TAG[] = "HEAD";
-static const char *const PART_TAGS[PARTS] = {"FACT", "RESI", "ALPH", "meta"};
+static const char *const PART_TAGS[PARTS] = {"FACT", "RESI", "EXAC", "ALPH", "meta"};
 
 enum {
     FLAG_COLOUR = 1 << 0,
@@ -153,9 +154,21 @@ svdimg_status container_read(svdimg_context *context, const void *data, size_t s
         else
             contents->parts[part] = next.body;
     }
-    if (!contents->parts[PART_FACTORS].left)
+    bool has_samples = contents->parts[PART_SAMPLES].left > 0;
+    if (has_samples && contents->header.version < 2)
+        return FAIL_DAMAGED(context);
+    if (!contents->parts[PART_FACTORS].left &&
+        (!has_samples || contents->parts[PART_RESIDUAL].left))
         return FAIL(context, SVDIMG_DAMAGED, "the container has no factors");
-    return read_header(context, header.body, &contents->header);
+    TRY(read_header(context, header.body, &contents->header));
+    if (!contents->parts[PART_FACTORS].left)
+        contents->header.layout = SVDIMG_LAYOUT_EXACT;
+    return SVDIMG_OK;
+}
+
+bool container_has_alpha(const container *contents)
+{
+    return contents->parts[PART_ALPHA].left || samples_have_alpha(contents->parts[PART_SAMPLES]);
 }
 
 svdimg_info container_info(const container *contents, size_t file_size)
@@ -167,13 +180,13 @@ svdimg_info container_info(const container *contents, size_t file_size)
         .height = header->shape.height,
         .channels = header->grey_as_colour ? 3 : header->shape.channels,
         .depth = header->shape.depth,
-        .alpha = contents->parts[PART_ALPHA].left > 0,
+        .alpha = container_has_alpha(contents),
         .layout = header->layout,
         .patch_size = header->patch_size,
         .lossless = header->lossless,
         .bytes = file_size,
         .factor_bytes = contents->parts[PART_FACTORS].left,
-        .residual_bytes = contents->parts[PART_RESIDUAL].left,
+        .residual_bytes = contents->parts[PART_RESIDUAL].left + contents->parts[PART_SAMPLES].left,
         .alpha_bytes = contents->parts[PART_ALPHA].left,
         .metadata_bytes = contents->parts[PART_METADATA].left,
     };

@@ -18,7 +18,14 @@ typedef struct {
 } container_header;
 
 /* The chunks after the header, in the order that they are written. */
-typedef enum { PART_FACTORS, PART_RESIDUAL, PART_ALPHA, PART_METADATA, PARTS } container_part;
+typedef enum {
+    PART_FACTORS,
+    PART_RESIDUAL,
+    PART_SAMPLES,
+    PART_ALPHA,
+    PART_METADATA,
+    PARTS
+} container_part;
 
 typedef struct {
     container_header header;
@@ -32,6 +39,8 @@ svdimg_status container_write(svdimg_context *context, const container *contents
 /* Checks the framing, the checksum and the header. */
 svdimg_status container_read(svdimg_context *context, const void *data, size_t size,
                              container *contents);
+
+bool container_has_alpha(const container *contents);
 
 svdimg_info container_info(const container *contents, size_t file_size);
 

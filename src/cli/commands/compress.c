@@ -42,6 +42,8 @@ static void report(const file_job *job, const svdimg_compressed *made)
     describe_layout(&out, info);
     if (made->target == SVDIMG_TARGET_QUALITY)
         fprintf(out.text, ", quality %g", made->value);
+    if (made->target == SVDIMG_TARGET_MAX_ERROR && !info->lossless)
+        fprintf(out.text, ", every sample within %g", made->value);
     if (job->brief)
         fprintf(out.text, ", PSNR %s", psnr_phrase(told->decoded.psnr).text);
     fputs("\n  ", details->text);
@@ -112,6 +114,8 @@ static int check_target(const cli_options *options)
         return usage_error("--%s is for the whole layout; with --layout patch, use --quality, "
                            "--psnr, --size or --error",
                            option_name(given));
+    if (options->given[OPTION_LAYOUT] && (given == OPTION_LOSSLESS || given == OPTION_MAX_ERROR))
+        return usage_error("--%s chooses its own layout; leave out --layout", option_name(given));
     return EXIT_DONE;
 }
 
@@ -130,7 +134,8 @@ const cli_command compress_command = {
     .description = "Compresses PNG, JPEG, PGM or PPM pictures: photo.jpg becomes photo.svdz.\n"
                    "Give at most one target. --rank, --error and --energy use the whole layout,\n"
                    "where each channel is one matrix. --psnr, --size and --quality use the patch\n"
-                   "layout, which takes far fewer bytes. The default is --quality 75.\n",
+                   "layout, which takes far fewer bytes. The default is --quality 75.\n"
+                   "--lossless keeps every sample, and so does a --size that leaves room for it.\n",
     .examples = "  svdimg compress photo.jpg --rank 50\n"
                 "  svdimg compress photo.jpg --error 10% -o coarse.svdz\n"
                 "  svdimg compress -r Pictures -o Archive/ --skip-existing\n",

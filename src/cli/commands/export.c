@@ -29,7 +29,7 @@ static bool take_stored_factors(export_job *job)
                    svdimg_inspect(job->context, input->data, input->size, &info, NULL)))
         return false;
     if (info.layout != SVDIMG_LAYOUT_WHOLE)
-        return FAILED(input->path, "its factors are those of patches, not of the whole picture; "
+        return FAILED(input->path, "it holds no factors of the whole picture; "
                                    "decompress it, and export the picture");
     if (job->options->given[OPTION_GRAY] && info.channels > 1)
         return FAILED(input->path, "it stores the factors of a colour picture; for --gray, "

@@ -58,7 +58,8 @@ static bool describe_file(file_job *job)
     json_integer(&out, "bytes", info.bytes);
     fprintf(out.text, "\n  %s in all", bytes_phrase((double)info.bytes).text);
     describe_part(&out, "factor_bytes", "factors", info.factor_bytes);
-    describe_part(&out, "residual_bytes", "residual", info.residual_bytes);
+    describe_part(&out, "residual_bytes", info.factor_bytes ? "residual" : "samples",
+                  info.residual_bytes);
     describe_part(&out, "alpha_bytes", "alpha", info.alpha_bytes);
     describe_part(&out, "metadata_bytes", "metadata", info.metadata_bytes);
     describe_part(&out, "framing_bytes", "framing", info.framing_bytes);

@@ -27,15 +27,16 @@ void describe_shape(reporter *out, const svdimg_info *info)
 void describe_layout(reporter *out, const svdimg_info *info)
 {
     const size_t *ranks = info->ranks;
-    const char *name = value_name(&layout_type, (int)info->layout);
+    bool exact = info->layout == SVDIMG_LAYOUT_EXACT;
+    const char *name = exact ? "exact" : value_name(&layout_type, (int)info->layout);
     json_string(out, "layout", name);
     fprintf(out->text, "%s layout", name);
     if (info->patch_size) {
         json_integer(out, "patch_size", info->patch_size);
         fprintf(out->text, " (%zu x %zu)", info->patch_size, info->patch_size);
-    } else if (info->channels == 1 || (ranks[0] == ranks[1] && ranks[0] == ranks[2])) {
+    } else if (!exact && (info->channels == 1 || (ranks[0] == ranks[1] && ranks[0] == ranks[2]))) {
         fprintf(out->text, ", rank %zu", info->rank);
-    } else {
+    } else if (!exact) {
         fprintf(out->text, ", ranks %zu/%zu/%zu", ranks[0], ranks[1], ranks[2]);
     }
     json_integer(out, "rank", info->rank);

@@ -17,7 +17,7 @@ typedef struct {
 static svdimg_status measure(svdimg_context *context, const svdimg_image *source, const void *data,
                              size_t size, likeness *found)
 {
-    svdimg_image image;
+    SCOPED(svdimg_image_free) svdimg_image image = {0};
     svdimg_errors errors = {0};
     svdimg_status status = picture_decode(context, data, size, &image, NULL);
     if (status == SVDIMG_OK)
@@ -26,7 +26,6 @@ static svdimg_status measure(svdimg_context *context, const svdimg_image *source
     const svdimg_bytes *exif = svdimg_metadata_find(&image.metadata, SVDIMG_META_EXIF);
     *found = (likeness){errors.frobenius, alpha_bytes ? digest_of(image.alpha, alpha_bytes) : 0,
                         exif ? digest_of(exif->data, exif->size) : 0};
-    svdimg_image_free(&image);
     return status;
 }
 
@@ -35,14 +34,14 @@ static existing_verdict judge_pictures(svdimg_context *context, const cli_option
                                        const batch_task *task, const input_file *old,
                                        const svdimg_bytes *fresh)
 {
-    svdimg_image source;
+    SCOPED(svdimg_image_free) svdimg_image source = {0};
     if (!input_read_picture(context, options, task->input, old->kinds, NULL, &source))
         return EXISTING_REFUSED;
     likeness wanted, kept;
     svdimg_status status = measure(context, &source, fresh->data, fresh->size, &wanted);
     if (status == SVDIMG_OK)
         status = measure(context, &source, old->data, old->size, &kept);
-    svdimg_image_free(&source);
+
     if (status == SVDIMG_BAD_ARGUMENT || status == SVDIMG_UNRECOGNISED)
         return EXISTING_UNKNOWN; /* another size, or no picture */
     if (!succeeded(context, old->path, status))
@@ -55,7 +54,7 @@ static existing_verdict judge_pictures(svdimg_context *context, const cli_option
 existing_verdict existing_judge(svdimg_context *context, const cli_options *options,
                                 const batch_task *task, uint64_t source, const svdimg_bytes *fresh)
 {
-    input_file old;
+    SCOPED(input_free) input_file old = {0};
     if (!input_read(context, options, task->output, INPUT_PICTURE | INPUT_CONTAINER, &old))
         return EXISTING_REFUSED;
     uint64_t digest = digest_of(old.data, old.size);
@@ -69,7 +68,7 @@ existing_verdict existing_judge(svdimg_context *context, const cli_options *opti
         if (verdict == EXISTING_FITS)
             stamp_write(task->output, source, digest);
     }
-    input_free(&old);
+
     if (verdict != EXISTING_UNKNOWN || (stamp == STAMP_ABSENT && !fresh))
         return verdict;
     print_error(task->input, "%s exists, but %s; rename one, or replace it with -f", task->output,

@@ -55,13 +55,10 @@ static bool compute_factors(export_job *job)
 
 static bool write_part(const export_job *job, const output_folder *folder, svdimg_npy_part part)
 {
-    svdimg_bytes file;
-    bool done =
-        succeeded(job->context, job->input.path,
-                  svdimg_write_npy(job->context, job->factors, job->channels, part, &file)) &&
-        folder_write(folder, NAMES[part], file.data, file.size);
-    svdimg_bytes_free(&file);
-    return done;
+    SCOPED(svdimg_bytes_free) svdimg_bytes file = {0};
+    return succeeded(job->context, job->input.path,
+                     svdimg_write_npy(job->context, job->factors, job->channels, part, &file)) &&
+           folder_write(folder, NAMES[part], file.data, file.size);
 }
 
 static void report(const export_job *job)

@@ -18,13 +18,13 @@ static bool truncate_file(file_job *job)
     svdimg_info before, after;
     if (!job_inspect(job, &before, NULL))
         return false;
-    svdimg_bytes file;
+    SCOPED(svdimg_bytes_free) svdimg_bytes file = {0};
     svdimg_status status = svdimg_truncate(context, job->input.data, job->input.size,
                                            (size_t)job->options->value[OPTION_RANK], &file);
     if (status == SVDIMG_OK)
         status = svdimg_inspect(context, file.data, file.size, &after, NULL);
     bool done = succeeded(context, job->task->input, status) && job_write(job, &file);
-    svdimg_bytes_free(&file);
+
     if (done)
         report(job, &after, before.rank);
     return done;

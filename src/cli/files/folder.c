@@ -48,12 +48,10 @@ bool folder_write(const output_folder *folder, const char *name, const void *dat
 bool folder_write_png(const output_folder *folder, svdimg_context *context, const char *name,
                       const svdimg_image *image)
 {
-    svdimg_bytes png;
-    bool done =
-        succeeded(context, name, svdimg_write_image(context, image, SVDIMG_PNG, 100, &png, NULL)) &&
-        folder_write(folder, name, png.data, png.size);
-    svdimg_bytes_free(&png);
-    return done;
+    SCOPED(svdimg_bytes_free) svdimg_bytes png = {0};
+    return succeeded(context, name,
+                     svdimg_write_image(context, image, SVDIMG_PNG, 100, &png, NULL)) &&
+           folder_write(folder, name, png.data, png.size);
 }
 
 bool folder_finish(const output_folder *folder,

@@ -1,8 +1,7 @@
 /* Several named files in the folder that -o gives. Errors are printed here.
  *
- * Open it, and check each name before the work, or as soon as the name is known. Write only once
- * every name has passed. The folder is made by the first write, and no file appears before
- * folder_finish(). */
+ * Open it, and check the names that are known before the work. The folder is made by the first
+ * write, and no file appears before folder_finish(). */
 #ifndef SVDIMG_CLI_FILES_FOLDER_H
 #define SVDIMG_CLI_FILES_FOLDER_H
 

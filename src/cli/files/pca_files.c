@@ -57,9 +57,7 @@ bool pca_files_check(const pca_job *job)
     for (int i = 0; i < FILE_COUNT; i++)
         if (FILES[i].kinds & 1 << job->kind && !folder_check(&job->folder, FILES[i].name))
             return false;
-    for (size_t k = 0; k < component_pictures(job); k++)
-        if (!folder_check(&job->folder, component_name(k).text))
-            return false;
+
     return true;
 }
 
@@ -97,14 +95,11 @@ static svdimg_status make_file(const pca_job *job, pca_file which, svdimg_bytes 
 static bool write_file(const pca_job *job, pca_file which)
 {
     const char *name = FILES[which].name;
-    svdimg_bytes bytes = {0};
-    svdimg_image picture = {0};
-    bool done = succeeded(job->context, name, make_file(job, which, &bytes, &picture)) &&
-                (bytes.data ? folder_write(&job->folder, name, bytes.data, bytes.size)
-                            : folder_write_png(&job->folder, job->context, name, &picture));
-    svdimg_bytes_free(&bytes);
-    svdimg_image_free(&picture);
-    return done;
+    SCOPED(svdimg_bytes_free) svdimg_bytes bytes = {0};
+    SCOPED(svdimg_image_free) svdimg_image picture = {0};
+    return succeeded(job->context, name, make_file(job, which, &bytes, &picture)) &&
+           (bytes.data ? folder_write(&job->folder, name, bytes.data, bytes.size)
+                       : folder_write_png(&job->folder, job->context, name, &picture));
 }
 
 /* Bands are drawn several at a time, since each pass reads all of them. */
@@ -135,7 +130,7 @@ static bool is_leftover(const void *argument, const char *name)
 
 bool pca_files_write(const pca_job *job)
 {
-    bool done = pca_files_check(job);
+    bool done = true;
     for (pca_file i = 0; done && i < FILE_COUNT; i++)
         done = !(FILES[i].kinds & 1 << job->kind) || write_file(job, i);
     size_t count = component_pictures(job),

@@ -14,7 +14,7 @@ typedef struct {
     output_folder folder;
 } pca_job;
 
-/* Checks every name that is known so far: before the fit, all but those of the components. */
+/* Checks the names that are known before the fit. */
 bool pca_files_check(const pca_job *job);
 bool pca_files_write(const pca_job *job);
 

@@ -1,15 +1,11 @@
 #include "cli/print/pca_report.h"
 
+#include "base/sizes.h"
 #include "cli/print/message.h"
 #include "cli/print/report.h"
 #include "cli/print/text.h"
 
 enum { SHOWN_COMPONENTS = 20, SHOWN_DIRECTIONS = 6, SHOWN_FEATURES = 24, SHOWN_BANDS = 6 };
-
-static size_t at_most(size_t count, size_t limit)
-{
-    return count < limit ? count : limit;
-}
 
 static void json_strings(reporter *json, const char *key, const char *const *texts, size_t count)
 {
@@ -61,7 +57,7 @@ void pca_report_json(const cli_options *options, const svdimg_pca *pca, const sv
 static void print_names(const char *heading, const char *const *names, size_t count)
 {
     printf("  %-9s %s", heading, count ? "" : "none");
-    for (size_t i = 0; i < at_most(count, SHOWN_FEATURES); i++) {
+    for (size_t i = 0; i < min_size(count, SHOWN_FEATURES); i++) {
         fputs(i ? ", " : "", stdout);
         print_text(stdout, names[i]);
     }
@@ -112,7 +108,7 @@ static void print_spectrum(const svdimg_pca *pca)
 
 static void print_directions(const svdimg_model *model, const svdimg_table *table)
 {
-    size_t shown = at_most(model->components, SHOWN_DIRECTIONS);
+    size_t shown = min_size(model->components, SHOWN_DIRECTIONS);
     putchar('\n');
     for (size_t k = 0; k < shown; k++)
         printf("      PC%zu", k + 1);

@@ -88,6 +88,15 @@ static inline bool has_content(byte_reader reader)
     return false;
 }
 
+static inline void swap_bytes(uint8_t *a, uint8_t *b, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        uint8_t byte = a[i];
+        a[i] = b[i];
+        b[i] = byte;
+    }
+}
+
 static inline void store_big_endian(uint8_t *to, uint64_t value, size_t bytes)
 {
     for (; bytes--; value >>= 8)

@@ -208,7 +208,7 @@ static void write_xmp(picture_job *job, byte_buffer *file)
     byte_reader xmp = item_of(&job->image, SVDIMG_META_XMP);
     byte_reader extension = item_of(&job->image, SVDIMG_META_EXTENDED_XMP);
     char stub[] = XMP_STUB;
-    byte_buffer joined = {0};
+    SCOPED(buffer_free) byte_buffer joined = {0};
     if (extension.left && xmp.left <= MAX_BODY - XMP.size && xmp_extension_digest(xmp))
         write_extended_xmp(xmp, extension, file);
     else if (xmp.left)
@@ -218,7 +218,6 @@ static void write_xmp(picture_job *job, byte_buffer *file)
     else
         write_parts(file, XMP, reader_of_buffer(&joined));
     file->failed |= joined.failed;
-    buffer_free(&joined);
 }
 
 static bool write_profile(byte_reader profile, byte_buffer *file)
@@ -235,13 +234,12 @@ static bool write_profile(byte_reader profile, byte_buffer *file)
 static void write_comment(byte_reader text, byte_buffer *file)
 {
     byte_reader keyword = read_until(&text, 0);
-    byte_buffer comment = {0};
+    SCOPED(buffer_free) byte_buffer comment = {0};
     if (!equals_text(keyword, COMMENT_KEYWORD))
         buffer_printf(&comment, "%s: ", (const char *)keyword.data);
     buffer_append(&comment, text.data, text.left);
     file->failed |= comment.failed;
     write_parts(file, COMMENT, reader_of_buffer(&comment));
-    buffer_free(&comment);
 }
 
 void jpeg_write_metadata(picture_job *job, byte_buffer *file)

@@ -5,13 +5,13 @@
 #include "formats/common/strips.h"
 #include "formats/metadata/metadata.h"
 
+#include <stdlib.h>
+
 /* Few enough rows that the blocks of the widest strip fit a restart interval's 16 bits. */
 enum { STRIP_ROWS = 64 };
 
 /* From this quality on, colour keeps its full resolution. */
 enum { FULL_COLOUR_QUALITY = 90 };
-
-enum { OUTPUT_STEP = 16 << 10 };
 
 typedef struct {
     const svdimg_image *image;
@@ -22,28 +22,9 @@ typedef struct {
 typedef struct {
     struct jpeg_compress_struct jpeg;
     jpeg_trap trap;
-    struct jpeg_destination_mgr destination;
-    byte_buffer *out;
+    unsigned char *data; /* libjpeg allocates it */
+    unsigned long size;
 } jpeg_encoder;
-
-static boolean give_more_room(j_compress_ptr jpeg)
-{
-    jpeg->dest->next_output_byte = buffer_extend(((jpeg_encoder *)jpeg)->out, OUTPUT_STEP);
-    jpeg->dest->free_in_buffer = OUTPUT_STEP;
-    if (!jpeg->dest->next_output_byte)
-        jpeg_escape((j_common_ptr)jpeg);
-    return TRUE;
-}
-
-static void give_room(j_compress_ptr jpeg)
-{
-    give_more_room(jpeg);
-}
-
-static void return_room(j_compress_ptr jpeg)
-{
-    ((jpeg_encoder *)jpeg)->out->size -= jpeg->dest->free_in_buffer;
-}
 
 static void configure(struct jpeg_compress_struct *jpeg, const jpeg_writing *writing, size_t rows)
 {
@@ -68,10 +49,13 @@ static bool encode(jpeg_encoder *encoder, const jpeg_writing *writing, strip_spa
 {
     struct jpeg_compress_struct *jpeg = &encoder->jpeg;
     jpeg->err = jpeg_set_trap(&encoder->trap);
-    if (setjmp(encoder->trap.escape))
+    if (setjmp(encoder->trap.escape)) {
+        if (jpeg->dest) /* it has the data's latest place */
+            jpeg->dest->term_destination(jpeg);
         return false;
+    }
     jpeg_create_compress(jpeg);
-    jpeg->dest = &encoder->destination;
+    jpeg_mem_dest(jpeg, &encoder->data, &encoder->size);
     configure(jpeg, writing, strip.end - strip.top);
     jpeg_start_compress(jpeg, TRUE);
     while (jpeg->next_scanline < jpeg->image_height) {
@@ -83,13 +67,13 @@ static bool encode(jpeg_encoder *encoder, const jpeg_writing *writing, strip_spa
 }
 
 /* Puts the whole picture's height into a strip's header, and returns the header's size. */
-static size_t patch_header(const byte_buffer *strip, size_t height)
+static size_t patch_header(uint8_t *strip, size_t size, size_t height)
 {
-    byte_reader rest = reader_of(strip->data + 2, strip->size - 2);
+    byte_reader rest = reader_of(strip + 2, size - 2);
     for (jpeg_segment segment; jpeg_next_segment(&rest, &segment) && segment.marker != MARKER_SCAN;)
         if (segment.marker == MARKER_FRAME)
-            store_big_endian(strip->data + (segment.body.data - strip->data) + 1, height, 2);
-    return strip->size - rest.left;
+            store_big_endian((uint8_t *)segment.body.data + 1, height, 2);
+    return size - rest.left;
 }
 
 /* The first strip loses its opening marker, and the others their whole header. In all but the last,
@@ -97,21 +81,18 @@ static size_t patch_header(const byte_buffer *strip, size_t height)
 static void code_strip(void *job, size_t index, void *scratch, byte_buffer *out)
 {
     const jpeg_writing *writing = job;
-    jpeg_encoder encoder = {.destination = {.init_destination = give_room,
-                                            .empty_output_buffer = give_more_room,
-                                            .term_destination = return_room},
-                            .out = out};
-    bool encoded = encode(&encoder, writing, strip_at(writing->strips, index), scratch);
-    jpeg_destroy_compress(&encoder.jpeg);
-    if (!encoded) {
+    jpeg_encoder encoder = {0};
+    if (encode(&encoder, writing, strip_at(writing->strips, index), scratch)) {
+        size_t header = patch_header(encoder.data, encoder.size, writing->image->height),
+               cut = index == 0 ? 2 : header;
+        if (index + 1 < writing->strips.count)
+            encoder.data[encoder.size - 1] = (uint8_t)(JPEG_RST0 + index % 8);
+        buffer_append(out, encoder.data + cut, encoder.size - cut);
+    } else {
         out->failed = true;
-        return;
     }
-    size_t header = patch_header(out, writing->image->height), cut = index == 0 ? 2 : header;
-    out->size -= cut;
-    memmove(out->data, out->data + cut, out->size);
-    if (index + 1 < writing->strips.count)
-        out->data[out->size - 1] = (uint8_t)(JPEG_RST0 + index % 8);
+    jpeg_destroy_compress(&encoder.jpeg);
+    free(encoder.data);
 }
 
 svdimg_status jpeg_write(picture_job *job, byte_buffer *file)

@@ -106,11 +106,9 @@ static void swap_axes(svdimg_bytes *exif, size_t directory, size_t horizontal_ta
 {
     size_t across = find_entry(exif, directory, horizontal_tag);
     size_t down = find_entry(exif, directory, horizontal_tag + 1);
-    for (size_t i = ENTRY_TYPE; across && down && i < ENTRY_BYTES; i++) {
-        uint8_t byte = exif->data[across + i];
-        exif->data[across + i] = exif->data[down + i];
-        exif->data[down + i] = byte;
-    }
+    if (across && down)
+        swap_bytes(exif->data + across + ENTRY_TYPE, exif->data + down + ENTRY_TYPE,
+                   ENTRY_BYTES - ENTRY_TYPE);
 }
 
 /* The second directory is the thumbnail's. */

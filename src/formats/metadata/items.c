@@ -3,27 +3,18 @@
 
 static bool is_well_formed(svdimg_metadata_kind kind, byte_reader bytes)
 {
-    switch (kind) {
-    case SVDIMG_META_SRGB:
-        return bytes.left == 1;
-    case SVDIMG_META_GAMMA:
-    case SVDIMG_META_CICP:
-        return bytes.left == 4;
-    case SVDIMG_META_DENSITY:
-        return bytes.left == 9;
-    case SVDIMG_META_CHROMATICITIES:
-        return bytes.left == 32;
-    case SVDIMG_META_EXIF:
+    static const size_t FIXED_SIZES[] = {[SVDIMG_META_GAMMA] = 4,
+                                         [SVDIMG_META_CHROMATICITIES] = 32,
+                                         [SVDIMG_META_SRGB] = 1,
+                                         [SVDIMG_META_CICP] = 4,
+                                         [SVDIMG_META_DENSITY] = 9};
+    if (kind >= SVDIMG_META_GAMMA && kind <= SVDIMG_META_DENSITY)
+        return bytes.left == FIXED_SIZES[kind];
+    if (kind == SVDIMG_META_EXIF)
         return exif_has_header(bytes);
-    case SVDIMG_META_TEXT:
+    if (kind == SVDIMG_META_TEXT)
         return read_until(&bytes, 0).left > 0;
-    case SVDIMG_META_ICC:
-    case SVDIMG_META_XMP:
-    case SVDIMG_META_IPTC:
-    case SVDIMG_META_EXTENDED_XMP:
-        return bytes.left > 0;
-    }
-    return false;
+    return bytes.left > 0 && kind >= SVDIMG_META_ICC && kind <= SVDIMG_META_EXTENDED_XMP;
 }
 
 void keep_item(picture_job *job, svdimg_metadata_kind kind, byte_reader bytes)
@@ -92,25 +83,12 @@ picture_turn metadata_turn(const svdimg_image *image)
                           .sides = {image->width, image->height}};
 }
 
-static void swap_densities(uint8_t *density)
-{
-    uint8_t across[4];
-    memcpy(across, density, 4);
-    memcpy(density, density + 4, 4);
-    memcpy(density + 4, across, 4);
-}
-
 /* ImageMagick repeats each EXIF tag as a text, and reads them back. */
 static void reset_orientation_text(svdimg_bytes *item)
 {
     byte_reader text = reader_of_bytes(item);
     if (skip_prefix(&text, LITERAL("exif:Orientation\0")) && text.left == 1)
         item->data[item->size - 1] = '1';
-}
-
-static bool is_xmp(svdimg_metadata_kind kind)
-{
-    return kind == SVDIMG_META_XMP || kind == SVDIMG_META_EXTENDED_XMP;
 }
 
 svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *metadata,
@@ -121,16 +99,14 @@ svdimg_status metadata_make_upright(svdimg_context *context, svdimg_metadata *me
         svdimg_bytes *bytes = &metadata->items[i].bytes;
         if (kind == SVDIMG_META_EXIF)
             exif_make_upright(bytes, turn);
-        else if (is_xmp(kind))
-            xmp_make_upright(reader_of_bytes(bytes), turn);
+        else if (kind == SVDIMG_META_XMP || kind == SVDIMG_META_EXTENDED_XMP)
+            TRY(xmp_make_upright(context, bytes, turn));
         else if (kind == SVDIMG_META_TEXT && turn.moves)
             reset_orientation_text(bytes);
         else if (kind == SVDIMG_META_IPTC && turn.moves)
             iptc_remove_thumbnails(bytes);
         else if (kind == SVDIMG_META_DENSITY && turn.transposes)
-            swap_densities(bytes->data);
-        if (is_xmp(kind) && turn.moves)
-            TRY(xmp_turn_regions(context, bytes, turn));
+            swap_bytes(bytes->data, bytes->data + 4, 4);
     }
     return SVDIMG_OK;
 }

@@ -76,7 +76,7 @@ bool exif_has_location(const svdimg_bytes *exif);
 
 /* The property's value if it is one digit, or -1. */
 int xmp_orientation(byte_reader xmp);
-void xmp_make_upright(byte_reader xmp, picture_turn turn);
+svdimg_status xmp_make_upright(svdimg_context *context, svdimg_bytes *packet, picture_turn turn);
 svdimg_status xmp_turn_regions(svdimg_context *context, svdimg_bytes *xmp, picture_turn turn);
 
 /* A JPEG's packet names its extension by the MD5 digest of it, in this many hexadecimal digits. */

@@ -49,8 +49,9 @@ int xmp_orientation(byte_reader xmp)
     return value.left == 1 ? value.data[0] - '0' : -1;
 }
 
-void xmp_make_upright(byte_reader xmp, picture_turn turn)
+svdimg_status xmp_make_upright(svdimg_context *context, svdimg_bytes *packet, picture_turn turn)
 {
+    byte_reader xmp = reader_of_bytes(packet);
     xml_search search = xml_search_for(xmp, ORIENTATION);
     for (xml_property found; xml_find(&search, &found);)
         if (found.value.left == 1)
@@ -62,6 +63,7 @@ void xmp_make_upright(byte_reader xmp, picture_turn turn)
     if (turn.transposes)
         remove_all(xmp, DIMENSIONS, COUNT_OF(DIMENSIONS));
     remove_all(xmp, EXTRA_PICTURES, COUNT_OF(EXTRA_PICTURES));
+    return turn.moves ? xmp_turn_regions(context, packet, turn) : SVDIMG_OK;
 }
 
 uint8_t *xmp_extension_digest(byte_reader xmp)

@@ -9,7 +9,7 @@
 /* ImageMagick's way to keep any item in a text: its name, its size and its bytes in hexadecimal. */
 #define RAW_PROFILE "Raw profile type "
 
-enum { MAX_KEYWORD_BYTES = 79 };
+enum { MAX_KEYWORD_BYTES = 79, RAW_LINE_BYTES = 36 };
 
 typedef struct {
     const char *name;
@@ -96,7 +96,7 @@ static void read_keyed(picture_job *job, const png_chunk *chunk)
         read_until(&body, 0); /* the language */
         read_until(&body, 0); /* the keyword in it */
     }
-    byte_buffer inflated = {0};
+    SCOPED(buffer_free) byte_buffer inflated = {0};
     bool readable = !body.failed && (!deflated || inflate_text(job, body, &inflated));
     body = deflated ? reader_of_buffer(&inflated) : body;
     svdimg_metadata_kind kind = raw_profile_kind(keyword);
@@ -110,7 +110,6 @@ static void read_keyed(picture_job *job, const png_chunk *chunk)
         keep_text(job, keyword, body);
     else if (!item_of(&job->image, kind).left) /* ImageMagick writes some twice, in two forms */
         keep_raw_profile(job, kind, body);
-    buffer_free(&inflated);
 }
 
 void png_read_metadata(picture_job *job, const png_chunk *chunk)
@@ -129,17 +128,6 @@ void png_read_metadata(picture_job *job, const png_chunk *chunk)
 }
 
 /* ---- Writing ---- */
-
-static void append_hexadecimal(byte_reader bytes, byte_buffer *file)
-{
-    enum { BYTES_PER_LINE = 36 };
-    static const char DIGITS[] = "0123456789abcdef";
-    for (size_t i = 0; i < bytes.left; i++) {
-        char text[] = {'\n', DIGITS[bytes.data[i] >> 4], DIGITS[bytes.data[i] & 0xf], 0};
-        buffer_text(file, text + (i % BYTES_PER_LINE != 0));
-    }
-    buffer_text(file, "\n");
-}
 
 /* Whether the text has characters of several bytes, all in the form that UTF-8 gives them. */
 static bool needs_utf8(byte_reader text)
@@ -199,7 +187,9 @@ void png_write_metadata(picture_job *job, byte_buffer *file)
     if (iptc.left) {
         size_t begun = png_begin_chunk(file, "tEXt");
         buffer_printf(file, RAW_PROFILE "iptc%c\niptc\n%8zu", 0, iptc.left);
-        append_hexadecimal(iptc, file);
+        for (size_t i = 0; i < iptc.left; i++)
+            buffer_printf(file, "%s%02x", i % RAW_LINE_BYTES ? "" : "\n", iptc.data[i]);
+        buffer_text(file, "\n");
         png_end_chunk(file, begun);
     }
     for (size_t i = 0; i < image->metadata.count; i++)

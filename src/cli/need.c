@@ -8,6 +8,9 @@ enum { SAMPLE_BYTES = 1 << 16 };
 
 static const double THREAD_BYTES = 2e6, LAYER_ENTRY_BYTES = 40, EXACT_SVD_ENTRY_BYTES = 80;
 
+/* The lab, the sheet and the animation have sizes of their own, whatever the picture's. */
+static const double PAGE_BYTES = 25e6, CARD_BYTES = 1e6, CARD_THREAD_BYTES = 4e6;
+
 /* Bytes at a command's peak. They come from searching for the least --max-memory that works, with a
  * margin. A table counts as a grey picture with 8 bytes to a sample. */
 typedef struct {
@@ -107,6 +110,9 @@ phrase need_phrase(const svdimg_context *context, const char *file)
         side * side * channels * per_gram_entry +
         highest_rank((double)seen.rank, side) * (width + height) * channels * LAYER_ENTRY_BYTES +
         asked->settings.threads * THREAD_BYTES;
+    if (asked->output && strcmp(own->command, "analyze") == 0)
+        need += PAGE_BYTES + (double)asked->rank_count * CARD_BYTES +
+                asked->settings.threads * CARD_THREAD_BYTES;
     /* A step that alone wants more comes on top of the rest. */
     need += (double)seen.wanted < need ? 0 : (double)seen.wanted;
     /* A picture whose file is itself past the limit may have kept its size hidden. */

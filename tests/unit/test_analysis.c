@@ -97,17 +97,22 @@ static void check_rank_picture(const svdimg_image *image, const decomposition *m
     svdimg_image picture;
     assert_ok(svdimg_draw_rank(context, made->analysis, made->factors, rank, &picture));
     assert_true(!picture.alpha == !image->alpha);
+    if (image->alpha)
+        assert_memory_equal(picture.alpha, image->alpha,
+                            image->width * image->height * sample_bytes(image->depth));
     assert_non_null(svdimg_metadata_find(&picture.metadata, SVDIMG_META_ICC));
     assert_null(svdimg_metadata_find(&picture.metadata, SVDIMG_META_EXIF));
     for (int c = 0; c < image->channels; c++)
         for (size_t i = 0; i < image->width * image->height; i++) {
             double sum = 0;
-            for (size_t k = 0; k < rank; k++)
+            bool hidden = image->alpha &&
+                          sample_at(image->alpha, image->depth, i) < (image->depth == 16 ? 129 : 1);
+            for (size_t k = 0; k < rank && !hidden; k++)
                 sum += layer_at(&truths[c], k, i);
             assert_near(sample_at(picture.planes[c], image->depth, i),
                         fmin(fmax(sum, 0), 1) * sample_peak(image->depth), 0.55);
         }
-    if (rank == truths->count)
+    if (rank == truths->count && !image->alpha)
         assert_same_pixels(&picture, image);
     svdimg_image_free(&picture);
 }

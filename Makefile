@@ -28,7 +28,7 @@ MAKEFLAGS += --no-print-directory
 DEPS = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' PYTHON='$(PYTHON)' .ci/deps.sh
 
 .PHONY: deps
-deps: ## install the missing packages; FOR="web bench blas browser lint clang arm64 musl install" adds extras
+deps: ## install the missing packages; FOR="desktop web bench blas browser lint clang arm64 musl install" adds extras
 	@$(DEPS) install build static test $(FOR)
 
 # As a prerequisite, need-GROUP stops make with the names of that group's missing packages.
@@ -183,7 +183,7 @@ lint-format: need-lint
 
 lint-scripts: need-lint
 	$(Q)flake8 --max-line-length 100 tests docs
-	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh tests/*/*.sh src/cli/*.bash)
+	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh src/*/*.sh tests/*/*.sh src/cli/*.bash)
 
 # Each tsconfig.json names a set of scripts whose JSDoc types are checked together.
 JS_FILES = $(shell find src tests -name '*.js' -o -name '*.mjs' | sort)
@@ -193,9 +193,9 @@ lint-js: need-lint
 
 # One file to a call: given several, clang-tidy 14 reports va_list errors that aren't there. Without
 # carets it doesn't count aloud the warnings that it hid in system headers.
-lint-tidy: need-lint need-test $(EMBEDDED)
+lint-tidy: need-lint need-test need-desktop $(EMBEDDED)
 	$(Q)printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} \
-		clang-tidy --quiet {} -- $(SOURCE_FLAGS) -Itests -fno-caret-diagnostics
+		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PIXBUF_CFLAGS) -Itests -fno-caret-diagnostics
 
 format: need-lint ## lay out the C sources with clang-format
 	$(Q)clang-format -i $(C_FILES)

@@ -33,6 +33,10 @@ browser npm                     program npm
 web     emscripten              program emcc
 web     nodejs                  program node
 web     node-typescript         program tsc
+desktop libgdk-pixbuf-2.0-dev   library gdk-pixbuf-2.0
+desktop libgdk-pixbuf2.0-bin    program gdk-pixbuf-thumbnailer
+desktop libglib2.0-bin          program gio
+desktop shared-mime-info        program update-mime-database
 install git                     program git
 arm64   gcc-aarch64-linux-gnu   program aarch64-linux-gnu-gcc
 arm64   libc6-dev-arm64-cross   arm64_archive libc.a

@@ -2,13 +2,14 @@
 # check.sh ARCHIVE VERSION, from the top of the repository: installs svdimg from the archive and
 # from a clone, deletes each source, and uses what was installed.
 set -Eeuo pipefail
-archive=$(realpath "$1") version=$2 repository=$PWD
+archive=$(realpath "$1") version=$2 repository=$PWD loader=libpixbufloader-svdz.so
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 trap 'echo "$0: line $LINENO failed" >&2' ERR
 
 # The caller's settings must not send an installation out of the scratch folder.
 unset MAKEFLAGS DESTDIR BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR PKGCONFIGDIR COMPLETIONSDIR
+unset MIMEDIR THUMBNAILERDIR PIXBUFDIR PIXBUF_CACHE
 
 # Nothing checked here depends on optimisation, and the build is much quicker without it.
 make_in_source() { make -j "$(nproc)" -s -C source BUILD=build CFLAGS=-O0 LDCONFIG= "$@"; }
@@ -16,7 +17,10 @@ files_under() { (cd "$1" && find . ! -type d | LC_ALL=C sort); }
 
 check_staging_and_uninstall() {
     make_in_source install DESTDIR="$PWD/the stage" PREFIX=/usr LIBDIR=/usr/lib64
-    diff <(files_under "the stage/usr") - <<END
+    if pkg-config --exists gdk-pixbuf-2.0; then
+        test -f "the stage$(pkg-config --variable=gdk_pixbuf_moduledir gdk-pixbuf-2.0)/$loader"
+    fi
+    diff <(files_under "the stage/usr" | grep -v "/$loader") - <<END
 ./bin/svdimg
 ./include/svdimg.h
 ./lib64/libsvdimg.a
@@ -26,6 +30,8 @@ check_staging_and_uninstall() {
 ./lib64/pkgconfig/svdimg.pc
 ./share/bash-completion/completions/svdimg
 ./share/man/man1/svdimg.1
+./share/mime/packages/svdimg.xml
+./share/thumbnailers/svdimg.thumbnailer
 END
     grep -qx libdir=/usr/lib64 "the stage/usr/lib64/pkgconfig/svdimg.pc"
     make_in_source uninstall DESTDIR="$PWD/the stage" PREFIX=/usr LIBDIR=/usr/lib64

@@ -109,6 +109,8 @@ static svdimg_status write_stream(void *argument, size_t index, stream_writer *s
         write_unsigned(&stream->bits, 0);
         for (size_t c = 0; c < frame.channels; c++)
             SIMD_CALL(write_predicted)(stream, &share.history, frame.samples + c * frame.pixels);
+        if (stream->tokens.failed || stream->plain.failed)
+            return SVDIMG_OUT_OF_MEMORY;
         size_t bytes = bytes_since(stream, &before);
         byte_buffer list = {0};
         if (try_list)

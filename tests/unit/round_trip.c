@@ -30,8 +30,9 @@ trip round_trip(const svdimg_image *image, svdimg_layout layout, svdimg_target t
     if (done.decoded.alpha)
         assert_memory_equal(done.decoded.alpha, image->alpha,
                             image->width * image->height * sample_bytes(image->depth));
-    bool patches = done.report.info.layout == SVDIMG_LAYOUT_PATCH;
-    double distance = frobenius_distance(image, &done.decoded, patches);
+    bool drops_hidden = done.report.info.layout == SVDIMG_LAYOUT_PATCH ||
+                        (target == SVDIMG_TARGET_MAX_ERROR && value >= 1);
+    double distance = frobenius_distance(image, &done.decoded, drops_hidden);
     assert_near(done.report.decoded.frobenius, distance, 1e-12 * distance);
 
     svdimg_info info;
@@ -39,8 +40,8 @@ trip round_trip(const svdimg_image *image, svdimg_layout layout, svdimg_target t
     assert_int_equal(info.bytes, done.report.info.bytes);
     assert_int_equal(info.rank, done.report.info.rank);
     assert_int_equal(info.lossless,
-                     distance == 0 &&
-                         !(patches && visible_pixels(image, image) < image->width * image->height));
+                     distance == 0 && !(drops_hidden && visible_pixels(image, image) <
+                                                            image->width * image->height));
     if (layout != SVDIMG_LAYOUT_AUTO)
         assert_int_equal(info.layout, layout);
     return done;

@@ -157,8 +157,9 @@ svdimg_status container_read(svdimg_context *context, const void *data, size_t s
     bool has_samples = contents->parts[PART_SAMPLES].left > 0;
     if (has_samples && contents->header.version < 2)
         return FAIL_DAMAGED(context);
-    if (!contents->parts[PART_FACTORS].left &&
-        (!has_samples || contents->parts[PART_RESIDUAL].left))
+    bool needs_factors =
+        !has_samples || contents->parts[PART_RESIDUAL].left || contents->parts[PART_ALPHA].left;
+    if (needs_factors && !contents->parts[PART_FACTORS].left)
         return FAIL(context, SVDIMG_DAMAGED, "the container has no factors");
     TRY(read_header(context, header.body, &contents->header));
     if (!contents->parts[PART_FACTORS].left)

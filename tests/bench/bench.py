@@ -6,13 +6,15 @@ import tempfile
 from pathlib import Path
 
 import batch
+import lossless
 import patch
 import pca
 import size
 import whole
 from measure import PROGRAM, run
 
-PARTS = {"whole": whole, "patch": patch, "size": size, "pca": pca, "batch": batch}
+PARTS = {"whole": whole, "patch": patch, "size": size, "lossless": lossless,
+         "pca": pca, "batch": batch}
 ENDINGS = {".png", ".jpg", ".jpeg", ".ppm", ".pgm", ".pnm"}
 
 

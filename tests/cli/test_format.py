@@ -6,7 +6,7 @@ import zlib
 import reference_decoder
 from support import ROOT, CommandTest, parse_picture, png_chunks, scene
 
-STORED = ROOT / "tests/data/format-1"
+STORED = ROOT / "tests/data"
 ICC, EXIF, TEXT = 1, 7, 10
 
 
@@ -28,10 +28,11 @@ def digest(decoded):
 
 
 def stored_cases():
-    """Each line of the list as a digest, a file, and a rank or None."""
-    for line in (STORED / "decoded.txt").read_text().splitlines():
-        expected, name, rank = line.split()
-        yield expected, STORED / name, None if rank == "all" else int(rank)
+    """Each line of the lists as a digest, a file, and a rank or None."""
+    for listing in STORED.glob("format-*/decoded.txt"):
+        for line in listing.read_text().splitlines():
+            expected, name, rank = line.split()
+            yield expected, listing.parent / name, None if rank == "all" else int(rank)
 
 
 class FormatTest(CommandTest):
@@ -55,7 +56,7 @@ class FormatTest(CommandTest):
 
     def test_every_stored_file_is_listed(self):
         listed = {path for _, path, rank in stored_cases() if rank is None}
-        self.assertEqual(listed, set(STORED.glob("*.svdz")))
+        self.assertEqual(listed, set(STORED.glob("format-*/*.svdz")))
 
     def test_the_program_decodes_the_stored_files(self):
         self.assert_decodes_stored_files(self.decode_with_program)
@@ -68,6 +69,9 @@ class FormatTest(CommandTest):
                                   (scene(50, 35, 1, 16, noise=0), "--quality", 30),
                                   (scene(1, 40), "--psnr", 45),
                                   (scene(23, 18, 3, 16), "--layout", "whole", "--psnr", 35),
+                                  (scene(21, 13, 4, 16), "--lossless"),
+                                  (scene(1, 30, 1), "--lossless"),
+                                  (scene(60, 44, noise=2), "--max-error", 6),
                                   (scene(9, 14, 2), "--rank", 9)]:
             with self.subTest(options=options):
                 self.assert_decoders_agree(self.compress(picture, *options))

@@ -5,9 +5,10 @@ import zlib
 
 from . import exact, patch, whole
 from .fields import Reader, require
+from .samples import add_samples
 from .single import combine, rounded
 
-KNOWN_TAGS = (b"HEAD", b"FACT", b"RESI", b"ALPH", b"DONE")
+KNOWN_TAGS = (b"HEAD", b"FACT", b"RESI", b"EXAC", b"ALPH", b"DONE")
 COLOUR, DEEP, ROTATED, GREY_AS_COLOUR, CONES = 1, 2, 8, 16, 32
 CHANNEL_WEIGHTS = [[11.0769231, -9.8461538, -0.2307692],
                    [-3.1452991, 4.3760684, -0.2307692],
@@ -82,8 +83,10 @@ def to_channels(planes, header):
 def decode(data, rank=None):
     """What the file holds. A rank keeps only that many layers of a whole-layout file."""
     chunks = read_chunks(data)
-    header, factors = read_header(chunks[b"HEAD"], data[4]), chunks[b"FACT"]
-    if header.side:
+    header, factors = read_header(chunks[b"HEAD"], data[4]), chunks.get(b"FACT", Reader(b""))
+    if b"FACT" not in chunks:
+        planes, complete = [[0] * (header.width * header.height) for _ in header.ranks], True
+    elif header.side:
         require(rank is None, "only the whole layout decodes at a rank")
         planes, complete = patch.read_planes(factors, header), True
     else:
@@ -92,7 +95,10 @@ def decode(data, rank=None):
     channels = to_channels(planes, header)
     if b"RESI" in chunks and complete:
         channels = exact.add_residual(chunks[b"RESI"], header, channels)
-    channels *= header.copies
+    alpha = []
+    if b"EXAC" in chunks and complete:
+        channels, alpha = add_samples(chunks[b"EXAC"], header, channels)
+    channels = channels * header.copies + alpha
     if b"ALPH" in chunks:
         channels.append(exact.read_alpha(chunks[b"ALPH"], header))
     samples = [sample for pixel in zip(*channels) for sample in pixel]

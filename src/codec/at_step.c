@@ -13,6 +13,9 @@ static const double FINEST_STEP = 0.12;
 /* The eye's step is that of its most visible layers, and so is finer than one for all layers. */
 static const double EYE_STEP_SHARE = 0.56;
 
+/* About what headers and distributions take. */
+static const double FIXED_BYTES = 250;
+
 /* The step of a quality, or a guess at that of another target. The formulas are fits to photos. */
 static double first_step(const encode_request *request)
 {
@@ -35,12 +38,31 @@ typedef struct {
     coded_planes *coded;
 } trial_job;
 
+static double amount_of(const encode_request *request, patch_estimate estimate)
+{
+    /* Rounding to levels adds to the error, unless that is well under one level. */
+    if (request->target != SVDIMG_TARGET_SIZE)
+        return estimate.squared_error + fmin(request->samples / 12, estimate.squared_error);
+    const byte_reader *parts = request->frame.parts;
+    return estimate.bytes + FIXED_BYTES +
+           (double)(parts[PART_METADATA].left + parts[PART_ALPHA].left);
+}
+
+static svdimg_status try_survey(void *argument, double step, bool choices_held, double *amount)
+{
+    (void)choices_held;
+    const trial_job *job = argument;
+    *amount = amount_of(job->request, patch_survey_estimate(job->survey, step));
+    return SVDIMG_OK;
+}
+
 static svdimg_status try_estimate(void *argument, double step, bool choices_held, double *amount)
 {
     (void)choices_held;
     const trial_job *job = argument;
-    patch_estimate estimate = patch_survey_estimate(job->survey, step);
-    *amount = job->request->target == SVDIMG_TARGET_SIZE ? estimate.bytes : estimate.squared_error;
+    patch_estimate estimate;
+    TRY(patch_coder_estimate(job->coder, step, &estimate));
+    *amount = amount_of(job->request, estimate);
     return SVDIMG_OK;
 }
 
@@ -83,23 +105,18 @@ static step_search search_for(trial_job *job, double first)
                          .most = 4 * norm};
 }
 
-/* Improves the first step by a search on estimates, and chooses the patch size for it. */
+/* Improves the first step by a survey, and chooses the patch size for it. */
 static svdimg_status start_patches(const encode_request *request, double *step, plane_coder **coder)
 {
     patch_survey *survey;
     svdimg_status status =
         patch_survey_create(request->context, &request->planes, request->eye_unit, *step, &survey);
-    step_result found = {.step = *step};
     if (status == SVDIMG_OK && request->target != SVDIMG_TARGET_QUALITY) {
-        trial_job job = {request, .survey = survey};
-        step_search search = search_for(&job, *step);
-        search.trial = try_estimate;
-        search.rule = (search_rule){search.rule.slope, .window = 0.06};
-        search.least = *step / 16;
-        search.most = *step * 16;
-        status = search_step(search, &found);
+        step_search search = search_for(&(trial_job){request, .survey = survey}, *step);
+        status = aim_search(&search, try_survey);
+        *step = search.first;
     }
-    size_t side = status == SVDIMG_OK ? patch_survey_side(survey, *step = found.step) : 0;
+    size_t side = status == SVDIMG_OK ? patch_survey_side(survey, *step) : 0;
     release(survey);
     TRY(status);
     patch_style style = {side, request->planes.shape.count, request->eye_unit};
@@ -113,6 +130,9 @@ static svdimg_status meet_target(const encode_request *request, plane_coder *cod
     step_search search = search_for(&job, step);
     step_result found;
     progress_until(request->context, PROGRESS_QUANTISED);
+    if (request->target != SVDIMG_TARGET_QUALITY &&
+        request->frame.header.layout == SVDIMG_LAYOUT_PATCH)
+        TRY(aim_search(&search, try_estimate));
     if (request->target == SVDIMG_TARGET_QUALITY)
         TRY(try_error(&job, fmax(step, search.least), false, &found.amount));
     else

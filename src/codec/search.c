@@ -7,26 +7,35 @@
 /* The windows are 0.09 dB and 1.8%. */
 const search_rule SEARCH_BY_ERROR = {-1.335, 0.0207, true}, SEARCH_BY_SIZE = {1.1, 0.018, true};
 
-enum { MAX_TRIALS = 40 };
+enum { MAX_TRIALS = 40, MAX_ESTIMATES = 5 };
 
 /* In ln(step). A bracket narrower than the second holds a jump, not a slope. */
 static const double LONGEST_MOVE = 2, NARROWEST_BRACKET = 5e-4;
+
+/* In ln(step). Estimates are at least this far apart, so that they show a slope. */
+static const double SLOPE_BASE = 0.12;
 
 typedef struct {
     double place, margin; /* ln(step), and what it gave */
     bool known;
 } search_point;
 
-/* Before the target is bracketed: along the slope seen so far, or the one assumed. */
+/* As seen between two points, within reason, or else as assumed. */
+static double slope_between(const step_search *search, search_point last, search_point before)
+{
+    double slope = search->rule.slope;
+    if (!before.known || !isfinite(last.margin + before.margin))
+        return slope;
+    double seen = (last.margin - before.margin) / (last.place - before.place);
+    return slope * fmin(fmax(seen / slope, 0.1), 3);
+}
+
+/* For before the target is bracketed. */
 static double extrapolate(const step_search *search, search_point last, search_point before,
                           double aim)
 {
-    double slope = search->rule.slope;
-    if (before.known && isfinite(last.margin + before.margin)) {
-        double seen = (last.margin - before.margin) / (last.place - before.place);
-        slope *= fmin(fmax(seen / slope, 0.1), 3);
-    }
-    return last.place + fmin(fmax((aim - last.margin) / slope, -LONGEST_MOVE), LONGEST_MOVE);
+    double move = (aim - last.margin) / slope_between(search, last, before);
+    return last.place + fmin(fmax(move, -LONGEST_MOVE), LONGEST_MOVE);
 }
 
 /* Every third try halves the bracket, in case the line between its ends misleads. */
@@ -73,6 +82,29 @@ static svdimg_status search_once(const step_search *search, bool held, step_resu
         TRY(search->trial(search->job, result->step = exp(place), held, &result->amount));
         place += retreat;
     }
+    return SVDIMG_OK;
+}
+
+svdimg_status aim_search(step_search *search, step_trial *estimate)
+{
+    double least = log(search->least), most = log(search->most);
+    double place = fmin(fmax(log(search->first), least), most), slope = search->rule.slope;
+    search_point before = {0};
+    for (int tries = 0; tries < MAX_ESTIMATES; tries++) {
+        step_result result;
+        TRY(estimate(search->job, exp(place), false, &result.amount));
+        search_point last = {place, margin_of(search, &result), true};
+        slope = slope_between(search, last, before);
+        double move = fmin(fmax(-last.margin / slope, -LONGEST_MOVE), LONGEST_MOVE);
+        search->first = exp(place + move);
+        if (before.known && fabs(move) < 2 * SLOPE_BASE)
+            break;
+        place = fmin(fmax(place + copysign(fmax(fabs(move), SLOPE_BASE), move), least), most);
+        if (place == last.place)
+            break;
+        before = last;
+    }
+    search->rule.slope = slope;
     return SVDIMG_OK;
 }
 

@@ -29,6 +29,9 @@ typedef struct {
     double step, amount;
 } step_result;
 
+/* Sets the first step and the slope from cheap estimates, after which two trials mostly do. */
+svdimg_status aim_search(step_search *search, step_trial *estimate);
+
 /* Ends on a trial of the best step found. If its amount is over the limit, no step meets the
  * target, and it is the one that comes nearest. */
 svdimg_status search_step(step_search search, step_result *result);

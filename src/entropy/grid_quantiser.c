@@ -21,7 +21,8 @@ double quantise_grid(grid_quantiser *work, const float *exact, float lambda)
         SIMD_CALL(guess_expected)(&work->history.model, magnitudes, grid.values + y * stride);
         SIMD_CALL(history_add)(&work->history, magnitudes);
     }
-    return SIMD_CALL(trellis_quantise)(
-        &(trellis_grid){grid.rows, grid.columns, stride, exact, work->scales, grid.values, lambda},
-        work->trellis_scratch);
+    return SIMD_CALL(trellis_quantise)(&(trellis_grid){grid.rows, grid.columns, stride, exact,
+                                                       work->scales, grid.values, lambda,
+                                                       &work->bits},
+                                       work->trellis_scratch);
 }

@@ -11,6 +11,7 @@ typedef struct {
     row_history history;
     int32_t *magnitudes;
     void *trellis_scratch;
+    double bits; /* roughly what the quantised values will take */
 } grid_quantiser;
 
 grid_quantiser grid_quantiser_start(carver *block, value_grid grid);

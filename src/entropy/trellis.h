@@ -12,6 +12,7 @@ typedef struct {
     const float *scales; /* for each row: what turns an exact value into steps */
     int32_t *values;     /* in: their expected magnitudes; out: the values */
     float lambda;        /* in squared steps */
+    double *bits;        /* gains roughly what the values will take */
 } trellis_grid;
 
 static inline size_t trellis_scratch_bytes(size_t rows)

@@ -95,7 +95,7 @@ SIMD_INLINE int_vector price_branches(float_vector magnitude, float_vector expec
 
 /* Viterbi's forward pass. Returns the best last state. */
 SIMD_INLINE int_vector find_paths(const trellis_grid *grid, size_t column, size_t rows,
-                                  int_vector *decisions)
+                                  int_vector *decisions, float_vector *least_cost)
 {
     float_vector costs[TRELLIS_STATES];
     for (int state = 0; state < TRELLIS_STATES; state++)
@@ -126,6 +126,7 @@ SIMD_INLINE int_vector find_paths(const trellis_grid *grid, size_t column, size_
         costs[0] = choose(better, costs[state], costs[0]);
         best = choose_ints(better, (int_vector){0} + state, best);
     }
+    *least_cost = costs[0];
     return best;
 }
 
@@ -161,7 +162,7 @@ SIMD_INLINE bool any_lane(int_vector mask)
 double SIMD_NAME(trellis_quantise)(const trellis_grid *grid, void *scratch)
 {
     const trellis_grid own = *grid;
-    double total = 0;
+    double total = 0, prices = 0;
     for (size_t column = 0; column < round_up(own.columns, GROUP); column += SIMD_LANES) {
         float_vector squares = {0};
         size_t rows = own.rows;
@@ -172,11 +173,15 @@ double SIMD_NAME(trellis_quantise)(const trellis_grid *grid, void *scratch)
             squares += magnitude * magnitude;
             memset(own.values + (rows - 1) * own.stride + column, 0, sizeof(int_vector));
         }
-        squares +=
-            follow_paths(&own, column, rows, scratch, find_paths(&own, column, rows, scratch));
-        for (size_t lane = 0; lane < SIMD_LANES; lane++)
-            total += squares[lane];
+        float_vector costs;
+        int_vector last_states = find_paths(&own, column, rows, scratch, &costs);
+        float_vector misses = follow_paths(&own, column, rows, scratch, last_states);
+        for (size_t lane = 0; lane < SIMD_LANES; lane++) {
+            total += squares[lane] + misses[lane];
+            prices += costs[lane] - misses[lane];
+        }
     }
+    *own.bits += prices / own.lambda;
     return total;
 }
 

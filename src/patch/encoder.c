@@ -25,10 +25,13 @@ FITTED encoder_habits HABITS[2] = {{0.24f, {SCORE_LAMBDA, SCORE_LAMBDA}, 1.5f, 1
  * fitted at. */
 static const double REFIT_RATIO = 1.25;
 
+/* What photos give, against the trellis's own figures. The post-filter removes some error. */
+static const double BYTES_PER_MODEL_BIT = 0.118, ERROR_LEFT = 0.92;
+
 /* A stored score is also held as the entropy coder's token, of two bytes. */
 static const double BYTES_PER_STORED_BYTE = 3;
 
-enum { STRIPE_PIXELS = 512, LONE_STRIPE_PIXELS = 128 };
+enum { STRIPE_PIXELS = 512, LONE_STRIPE_PIXELS = 1 << 15 };
 
 typedef struct {
     plane_coder steps;
@@ -40,6 +43,7 @@ typedef struct {
     tile_grid tiles;    /* only for the eye, and only at the start */
     float *exact_coarseness;
     double fitted_step;
+    score_cost mean_costs[MAX_PLANES];
 } patch_encoder;
 
 static float *exact_means(const patch_encoder *encoder, size_t plane)
@@ -105,23 +109,25 @@ static svdimg_status take_in(patch_encoder *encoder)
 
 static svdimg_status quantise_means(void *argument, size_t plane, void *scratch)
 {
-    const patch_encoder *encoder = argument;
+    patch_encoder *encoder = argument;
     patch_factors *factors = encoder->factors;
     grid_quantiser work = grid_quantiser_start(CARVER(scratch), mean_grid(factors, plane));
     for (size_t row = 0; row < factors->tiling.rows; row++)
         work.scales[row] = 1 / (mean_step(factors, plane) * step_of(factors));
-    quantise_grid(&work, exact_means(encoder, plane), HABITS[encoder->eye_unit > 0].mean_lambda);
+    double squares = quantise_grid(&work, exact_means(encoder, plane),
+                                   HABITS[encoder->eye_unit > 0].mean_lambda);
+    encoder->mean_costs[plane] = (score_cost){work.bits, squares * MEAN_STEP * MEAN_STEP};
     decode_means(factors, plane, scratch);
     return SVDIMG_OK;
 }
 
-static svdimg_status quantise(plane_coder *self, double step, bool choices_held, kept_layers *kept)
+/* Sets the step and the means, and says how to go on to the scores. */
+static svdimg_status begin_step(patch_encoder *encoder, double step, bool refits,
+                                score_choices *choices)
 {
-    patch_encoder *encoder = (patch_encoder *)self;
     patch_factors *factors = encoder->factors;
     const encoder_habits *habits = &HABITS[encoder->eye_unit > 0];
-    bool refits = !choices_held && (step >= encoder->fitted_step * REFIT_RATIO ||
-                                    step * REFIT_RATIO <= encoder->fitted_step);
+    *choices = (score_choices){{habits->score_lambdas[0], habits->score_lambdas[1]}, refits};
     factors->step_code = geometric_code(step, STEP_BITS, STEP_LIMIT);
     factors->edge = (int32_t)lroundf(8 * habits->edge);
     for (size_t p = 0; refits && encoder->eye_unit > 0 && p < factors->shape.count; p++) {
@@ -131,9 +137,35 @@ static svdimg_status quantise(plane_coder *self, double step, bool choices_held,
     }
     size_t scratch_bytes = max_size(CARVED_BYTES(grid_quantiser_start, mean_grid(factors, 0)),
                                     means_scratch_bytes(factors));
-    TRY(parallel_for(encoder->context, factors->shape.count, scratch_bytes, quantise_means,
-                     encoder));
-    score_choices choices = {{habits->score_lambdas[0], habits->score_lambdas[1]}, refits};
+    return parallel_for(encoder->context, factors->shape.count, scratch_bytes, quantise_means,
+                        encoder);
+}
+
+svdimg_status patch_coder_estimate(plane_coder *coder, double step, patch_estimate *estimate)
+{
+    patch_encoder *encoder = (patch_encoder *)coder;
+    score_choices choices;
+    score_cost cost;
+    encoder->fitted_step = 0;
+    TRY(begin_step(encoder, step, true, &choices));
+    TRY(estimate_scores(encoder->context, encoder->source, choices, encoder->factors, &cost));
+    for (size_t p = 0; p < encoder->factors->shape.count; p++) {
+        cost.bits += encoder->mean_costs[p].bits;
+        cost.squared_error += encoder->mean_costs[p].squared_error;
+    }
+    *estimate = (patch_estimate){BYTES_PER_MODEL_BIT * cost.bits,
+                                 ERROR_LEFT * cost.squared_error * step * step};
+    return SVDIMG_OK;
+}
+
+static svdimg_status quantise(plane_coder *self, double step, bool choices_held, kept_layers *kept)
+{
+    patch_encoder *encoder = (patch_encoder *)self;
+    patch_factors *factors = encoder->factors;
+    bool refits = !choices_held && (step >= encoder->fitted_step * REFIT_RATIO ||
+                                    step * REFIT_RATIO <= encoder->fitted_step);
+    score_choices choices;
+    TRY(begin_step(encoder, step, refits, &choices));
     TRY(quantise_scores(encoder->context, encoder->source, choices, factors, kept));
     if (!refits)
         return SVDIMG_OK;
@@ -141,7 +173,8 @@ static svdimg_status quantise(plane_coder *self, double step, bool choices_held,
     TRY(fit_filter(encoder->context, encoder->source, factors, SCORE_LAMBDA));
     int32_t *weights = factors->filters[0].weights;
     for (size_t t = 0; t < FILTER_TERMS; t++)
-        weights[t] = (int32_t)lroundf((float)weights[t] * habits->filter_share);
+        weights[t] =
+            (int32_t)lroundf((float)weights[t] * HABITS[encoder->eye_unit > 0].filter_share);
     return SVDIMG_OK;
 }
 
@@ -172,7 +205,7 @@ static void destroy(plane_coder *self)
 /* Whole bands. Stripes come in pairs, for two cores, unless the planes are small. */
 static size_t stripe_rows_for(plane_shape shape, size_t side)
 {
-    size_t stripes = shape.height <= LONE_STRIPE_PIXELS
+    size_t stripes = shape.width * shape.height <= LONE_STRIPE_PIXELS
                          ? 1
                          : round_up(divide_up(shape.height, STRIPE_PIXELS), 2);
     return max_size(divide_up(shape.height, stripes * BAND) * (BAND / side), SHORTEST_STRIPE);

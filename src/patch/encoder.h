@@ -18,4 +18,11 @@ typedef struct {
 svdimg_status patch_coder_create(svdimg_context *context, const plane_source *source,
                                  patch_style style, plane_coder **coder);
 
+typedef struct {
+    double bytes, squared_error; /* the error is of no use for the eye */
+} patch_estimate;
+
+/* Roughly what a step would give, for a tenth of the work of quantising, which must follow. */
+svdimg_status patch_coder_estimate(plane_coder *coder, double step, patch_estimate *estimate);
+
 #endif

@@ -10,9 +10,9 @@ static inline size_t region_fit_floats(const patch_factors *factors)
 }
 
 /* Sets one band of the maps, from the cosine coefficients of its `rows` rows of patches. Each row
- * holds every plane. */
+ * holds every plane. The band above counts only if this thread has just set it. */
 SIMD_DECLARE(void, fit_region_axes,
-             (const patch_factors *factors, size_t band, size_t rows, const float *layers,
-              float *scratch));
+             (const patch_factors *factors, size_t band, bool has_above, size_t rows,
+              const float *layers, float *scratch));
 
 #endif

@@ -93,8 +93,8 @@ static void turn_gram(gram_matrix gram, size_t planes, size_t p, size_t q, rotat
     }
 }
 
-void SIMD_NAME(fit_region_axes)(const patch_factors *factors, size_t band, size_t rows,
-                                const float *layers, float *scratch)
+void SIMD_NAME(fit_region_axes)(const patch_factors *factors, size_t band, bool has_above,
+                                size_t rows, const float *layers, float *scratch)
 {
     const region_axes *axes = &factors->axes;
     memset(scratch, 0, region_fit_floats(factors) * sizeof *scratch);
@@ -103,8 +103,6 @@ void SIMD_NAME(fit_region_axes)(const patch_factors *factors, size_t band, size_
             add_products(factors, 3, layers, scratch);
         else
             add_products(factors, axes->planes, layers, scratch);
-    /* The band above a stripe is another thread's. */
-    bool has_above = band * BAND / factors->tiling.side % factors->stripe_rows != 0;
     for (size_t region = 0; region < axes->first.columns; region++) {
         gram_matrix gram;
         gather_region(factors, scratch, region, gram);

@@ -10,6 +10,8 @@
 /* In steps. A diagonal with nothing larger is not worth reaching. */
 static const float WORTH_REACHING = 1.75f;
 
+enum { BAND_SPACING = 12, FEWEST_SAMPLED_BANDS = 4, MOST_SAMPLED_BANDS = 20 };
+
 typedef double diagonal_energies[MAX_DIAGONALS];
 
 typedef struct {
@@ -18,6 +20,8 @@ typedef struct {
     patch_factors *factors;
     float scales[MAX_LAYERS];    /* all the same */
     diagonal_energies *energies; /* for each stripe, then each plane */
+    size_t sampled_bands;
+    score_cost costs[MOST_SAMPLED_BANDS];
 } score_quantiser;
 
 /* One stripe's working memory. */
@@ -31,23 +35,30 @@ typedef struct {
     int32_t *values, *coarseness;
     void *trellis_scratch;
     byte_buffer store;
+    score_cost cost;
 } stripe_work;
 
 /* Returns the reach that may be worth its bits. */
-static size_t level_scores(const stripe_work *work, size_t plane, float *layers, double *energies)
+static size_t level_scores(stripe_work *work, size_t plane, float *layers, double *energies)
 {
     const patch_tiling *tiling = work->tiling;
     const layer_step *steps = work->quantiser->factors->planes[plane].steps;
     size_t reach = 1;
+    float beyond = 0;
     for (size_t d = 1; d < tiling->diagonals; d++) {
         size_t first = tiling->first_layer[d];
         float largest;
-        energies[d] +=
+        float energy =
             SIMD_CALL(level_layers)(tiling, steps + first, tiling->first_layer[d + 1] - first,
                                     work->coarseness, layers + first * tiling->stride, &largest);
-        if (largest * work->quantiser->scales[0] > WORTH_REACHING)
+        energies[d] += energy;
+        beyond += energy;
+        if (largest * work->quantiser->scales[0] > WORTH_REACHING) {
             reach = d + 1;
+            beyond = 0;
+        }
     }
+    work->cost.squared_error += beyond * work->quantiser->scales[0] * work->quantiser->scales[0];
     return reach;
 }
 
@@ -65,11 +76,11 @@ static size_t choose_values(stripe_work *work, const float *scores, size_t reach
         SIMD_CALL(note_layer)(&work->around, layer, values);
         memcpy(values, work->around.expected, tiling->lanes * sizeof *values);
     }
-    SIMD_CALL(trellis_quantise)
-    (&(trellis_grid){count - 1, tiling->columns, stride, scores + stride, scales,
-                     work->values + stride,
-                     work->quantiser->choices.lambdas[work->around.plane > 0]},
-     work->trellis_scratch);
+    work->cost.squared_error += SIMD_CALL(trellis_quantise)(
+        &(trellis_grid){count - 1, tiling->columns, stride, scores + stride, scales,
+                        work->values + stride,
+                        work->quantiser->choices.lambdas[work->around.plane > 0], &work->cost.bits},
+        work->trellis_scratch);
     while (count > 1 && memcmp(work->values + (count - 1) * stride, work->around.zeros,
                                tiling->lanes * sizeof(int32_t)) == 0)
         count--;
@@ -105,7 +116,8 @@ static void quantise_band(stripe_work *work, size_t first, size_t end, diagonal_
     layers = work->band;
     if (factors->axes.planes > 1 && work->quantiser->choices.fits_axes)
         SIMD_CALL(fit_region_axes)
-    (factors, first * tiling->side / BAND, end - first, layers, work->region_scratch);
+    (factors, first * tiling->side / BAND, !work->around.first_row, end - first, layers,
+     work->region_scratch);
     for (size_t row = first; row < end; row++) {
         SIMD_CALL(turn_planes)
         (&factors->axes, tiling, row, false, layer_count(tiling), layers, work->region_scratch);
@@ -149,6 +161,35 @@ static svdimg_status quantise_stripe(void *argument, size_t stripe, void *scratc
     return work.store.failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
 }
 
+/* The bands lie far apart, so each is a stripe's first. */
+static svdimg_status sample_band(void *argument, size_t index, void *scratch)
+{
+    score_quantiser *quantiser = argument;
+    const patch_factors *factors = quantiser->factors;
+    stripe_work work = start_stripe(CARVER(scratch), quantiser);
+    size_t rows = BAND / factors->tiling.side;
+    size_t first =
+        (2 * index + 1) * factors->coarseness.rows / (2 * quantiser->sampled_bands) * rows;
+    quantise_band(&work, first, min_size(first + rows, factors->tiling.rows),
+                  quantiser->energies + index * factors->shape.count);
+    quantiser->costs[index] = work.cost;
+    buffer_free(&work.store);
+    return SVDIMG_OK;
+}
+
+/* The caller frees the energies even after a failure. */
+static svdimg_status run_tasks(svdimg_context *context, score_quantiser *quantiser, size_t count,
+                               parallel_task *task)
+{
+    const patch_factors *factors = quantiser->factors;
+    if (!(quantiser->energies =
+              allocate_zeroed(count * factors->shape.count, sizeof(diagonal_energies))))
+        return FAIL_MEMORY(context);
+    for (size_t layer = 0; layer < MAX_LAYERS; layer++)
+        quantiser->scales[layer] = 1 / step_of(factors);
+    return parallel_for(context, count, CARVED_BYTES(start_stripe, quantiser), task, quantiser);
+}
+
 static kept_layers layers_kept(const score_quantiser *quantiser)
 {
     const patch_factors *factors = quantiser->factors;
@@ -169,16 +210,26 @@ svdimg_status quantise_scores(svdimg_context *context, const plane_source *sourc
                               score_choices choices, patch_factors *factors, kept_layers *kept)
 {
     score_quantiser quantiser = {source, choices, .factors = factors};
-    if (!(quantiser.energies =
-              allocate_zeroed(factors->stripes * factors->shape.count, sizeof(diagonal_energies))))
-        return FAIL_MEMORY(context);
-    for (size_t layer = 0; layer < MAX_LAYERS; layer++)
-        quantiser.scales[layer] = 1 / step_of(factors);
-    svdimg_status status =
-        parallel_for(context, factors->stripes, CARVED_BYTES(start_stripe, &quantiser),
-                     quantise_stripe, &quantiser);
+    svdimg_status status = run_tasks(context, &quantiser, factors->stripes, quantise_stripe);
     if (status == SVDIMG_OK)
         *kept = layers_kept(&quantiser);
     release(quantiser.energies);
+    return status;
+}
+
+svdimg_status estimate_scores(svdimg_context *context, const plane_source *source,
+                              score_choices choices, patch_factors *factors, score_cost *cost)
+{
+    size_t bands = factors->coarseness.rows;
+    size_t count = max_size(bands / BAND_SPACING, min_size(bands, FEWEST_SAMPLED_BANDS));
+    count = min_size(count, MOST_SAMPLED_BANDS);
+    score_quantiser quantiser = {source, choices, factors, .sampled_bands = count};
+    svdimg_status status = run_tasks(context, &quantiser, count, sample_band);
+    release(quantiser.energies);
+    *cost = (score_cost){0};
+    for (size_t i = 0; i < count; i++) {
+        cost->bits += quantiser.costs[i].bits * (double)bands / (double)count;
+        cost->squared_error += quantiser.costs[i].squared_error * (double)bands / (double)count;
+    }
     return status;
 }

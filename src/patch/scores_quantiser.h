@@ -16,4 +16,13 @@ typedef struct {
 svdimg_status quantise_scores(svdimg_context *context, const plane_source *source,
                               score_choices choices, patch_factors *factors, kept_layers *kept);
 
+/* The error is in squared steps, and counts each score in its own step. */
+typedef struct {
+    double bits, squared_error;
+} score_cost;
+
+/* What that would cost, judged from a few bands. It spoils the factors' scores. */
+svdimg_status estimate_scores(svdimg_context *context, const plane_source *source,
+                              score_choices choices, patch_factors *factors, score_cost *cost);
+
 #endif

@@ -17,7 +17,7 @@ static const size_t SIDES_TRIED[SIDE_CHOICES] = {8, 16};
 /* Fitted to what the real coder does: how a mean's difference from the next one counts, and the
  * share of the estimated error that is left after the post-filter. */
 FITTED float MEAN_WEIGHT[2] = {1.4f, 1.25f};
-FITTED float SIDE_BIAS[2] = {1, 0.975f};
+FITTED float LARGE_PATCH_BITS[2] = {1, 1.04f};
 static const double ERROR_SHARE = 0.6;
 
 struct patch_survey {
@@ -115,7 +115,6 @@ patch_estimate patch_survey_estimate(const patch_survey *survey, double step)
 
 size_t patch_survey_side(const patch_survey *survey, double step)
 {
-    bool larger = cost_of(survey, 1, step, SCORE_LAMBDA) <
-                  SIDE_BIAS[survey->for_eye] * cost_of(survey, 0, step, SCORE_LAMBDA);
-    return SIDES_TRIED[larger];
+    float lambda = SCORE_LAMBDA * LARGE_PATCH_BITS[survey->for_eye];
+    return SIDES_TRIED[cost_of(survey, 1, step, lambda) < cost_of(survey, 0, step, SCORE_LAMBDA)];
 }

@@ -2,7 +2,7 @@
 #ifndef SVDIMG_PATCH_SURVEY_H
 #define SVDIMG_PATCH_SURVEY_H
 
-#include "image/planes.h"
+#include "patch/encoder.h"
 
 typedef struct patch_survey patch_survey;
 
@@ -10,10 +10,6 @@ typedef struct patch_survey patch_survey;
  * release(), even after a failure. */
 svdimg_status patch_survey_create(svdimg_context *context, const plane_source *source,
                                   float eye_unit, double step, patch_survey **survey);
-
-typedef struct {
-    double bytes, squared_error;
-} patch_estimate;
 
 patch_estimate patch_survey_estimate(const patch_survey *survey, double step);
 

@@ -19,6 +19,10 @@ from PIL import Image
 from coder import PSNR, QUALITY, constants, round_trip
 
 
+# Toward the start, so that what matters little does not wander.
+PULL = 2e-4
+
+
 def psnr(source, copy):
     return -10 * np.log10(np.mean((source.astype(np.float32) - copy) ** 2) / 255 ** 2)
 
@@ -71,7 +75,7 @@ def descend(fitted, cases, rounds, rate):
             fitted.set(moves + sign * direction)
             costs.append(case.cost())
         change = np.clip(costs[0] - costs[1], -0.03, 0.03)
-        moves = moves - rate * (1 - 0.7 * done / rounds) * change * direction
+        moves = moves - rate * (1 - 0.7 * done / rounds) * (change * direction + PULL * moves)
         walk.append(moves)
     fitted.set(np.mean(walk[-(rounds // 3):], axis=0))
 

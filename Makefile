@@ -4,6 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 OBJCOPY ?= objcopy
+NM ?= nm
 # Debian's own interpreter is the one that sees the python3-* packages.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 # static: OpenBLAS goes into the program, which then starts in under half the time. shared: it doesn't.
@@ -121,12 +122,13 @@ $(BUILD)/src/linalg/%.o $(BUILD)/src/analysis/%.o $(BUILD)/src/pca/%.o \
 $(BUILD)/libinternal.a: $(LIBRARY_OBJECTS)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
-# One object with the internal names made local, so that they can't clash with a user's.
-$(BUILD)/libsvdimg.a: $(LIBRARY_OBJECTS)
+# Internal names get a prefix, so that they can't clash with a user's. The objects stay apart, so that
+# a program links only those that it needs, and one that only decodes links no BLAS.
+$(BUILD)/libsvdimg.a: $(BUILD)/libinternal.a
 	$(call say,AR,$@)
-	$(Q)$(CC) -r -nostdlib $^ -o $(BUILD)/svdimg.o
-	$(Q)$(OBJCOPY) --localize-hidden $(BUILD)/svdimg.o
-	$(Q)rm -f $@ && $(AR) rcs $@ $(BUILD)/svdimg.o
+	$(Q)$(NM) -j --defined-only --extern-only $< | sed -n '/^svdimg_/!s/^[a-z][a-z0-9_]*$$/& svdimg__&/Ip' | \
+		sort -u > $(BUILD)/internal-names
+	$(Q)$(OBJCOPY) --redefine-syms=$(BUILD)/internal-names $< $@
 
 $(BUILD)/libsvdimg.so.$(VERSION): $(LIBRARY_OBJECTS)
 	$(call say,LINK,$@)

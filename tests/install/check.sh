@@ -40,7 +40,8 @@ END
 
 check_exports() {
     nm -j --defined-only --dynamic prefix/lib/libsvdimg.so | sort >shared.symbols
-    nm -j --defined-only --extern-only prefix/lib/libsvdimg.a | sort >static.symbols
+    nm -j --defined-only --extern-only prefix/lib/libsvdimg.a |
+        grep -v -e '^svdimg__' -e '^$' -e ':$' | sort >static.symbols
     grep -qx svdimg_compress shared.symbols
     diff shared.symbols <(grep ^svdimg_ shared.symbols)
     diff shared.symbols static.symbols
@@ -55,6 +56,19 @@ check_program() {
     $svdimg compare --json coffee.png coffee.decoded.png | grep -E '"psnr": ?[34][0-9]\.' >/dev/null
     $svdimg analyze -q coffee.png -o lab
     grep -q '<canvas' lab/index.html
+}
+
+# The first program and its commands, as library.md prints them.
+check_manual() {
+    first_block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`/!p}" library.md; }
+    first_block c >first.c
+    first_block sh | sed "s|[$]HOME/.local|$PWD/prefix|g" | sh -e | grep -E 'pixel 100 is (99|10[01])$'
+}
+
+check_decoder_links_no_blas() {
+    "${CC:-cc}" decode_only.c -Iprefix/include prefix/lib/libsvdimg.a -ldeflate -lm -pthread -o decode
+    ./decode <rank.svdz | grep -x '600 x 400'
+    ./decode <coffee.svdz | grep -x '600 x 400'
 }
 
 check_example() {
@@ -85,9 +99,11 @@ for origin in archive clone; do
     fi
     make_in_source install PREFIX="$PWD/prefix"
     check_staging_and_uninstall
-    cp source/samples/coffee.png source/docs/example.c .
+    cp source/samples/coffee.png source/docs/{example.c,library.md} source/tests/install/decode_only.c .
     rm -rf source
     check_exports
     check_program
+    check_manual
+    check_decoder_links_no_blas
     check_example
 done

@@ -59,11 +59,12 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 # `omp simd` is only a hint here, but clang warns of each loop that it leaves as it is.
 WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 PACKAGES := lapacke openblas libjpeg libdeflate libisal lcms2
-PACKAGE_CFLAGS = $$($(PKG_CONFIG) --cflags $(PACKAGES) | sed 's/\(^\| \)-I/\1-isystem /g')
+# libtiff is loaded on first use, so only its header is needed here.
+PACKAGE_CFLAGS = $$($(PKG_CONFIG) --cflags $(PACKAGES) libtiff-4 | sed 's/\(^\| \)-I/\1-isystem /g')
 BLAS_LIBS_shared = $$($(PKG_CONFIG) --libs-only-L openblas) -llapacke -lopenblas
 BLAS_LIBS_static = -Wl,-Bstatic $(BLAS_LIBS_shared) -lgfortran \
 	$(if $(filter x86_64%,$(MACHINE)),-lquadmath) -Wl,-Bdynamic
-OTHER_LIBS := -ljpeg -ldeflate -lisal -llcms2 -lcsv -lm -pthread
+OTHER_LIBS := -ljpeg -ldeflate -lisal -llcms2 -lcsv -ldl -lm -pthread
 LIBS = $(BLAS_LIBS_shared) $(OTHER_LIBS)
 
 # The decoder's bits depend on -ffp-contract=off and -fno-fast-math, so they follow the user's flags.

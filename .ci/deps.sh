@@ -17,6 +17,7 @@ build   libjpeg-dev             library libjpeg
 build   libdeflate-dev          library libdeflate
 build   libisal-dev             library libisal
 build   liblcms2-dev            library lcms2
+build   libtiff-dev             library libtiff-4
 build   libcsv-dev              header csv.h
 static  gfortran                archive libgfortran.a
 test    libcmocka-dev           library cmocka
@@ -45,6 +46,7 @@ arm64   liblapacke-dev:arm64    arm64_archive liblapacke.so
 arm64   libjpeg-dev:arm64       arm64_archive libjpeg.so
 arm64   libdeflate-dev:arm64    arm64_archive libdeflate.so
 arm64   liblcms2-dev:arm64      arm64_archive liblcms2.so
+arm64   libtiff-dev:arm64       arm64_archive libtiff.so
 arm64   libcsv-dev:arm64        arm64_archive libcsv.so
 arm64   qemu-user               program qemu-aarch64
 musl    musl-tools              program musl-gcc

@@ -196,7 +196,14 @@ typedef struct {
     svdimg_metadata metadata;
 } svdimg_image;
 
-typedef enum { SVDIMG_PNG, SVDIMG_JPEG, SVDIMG_PNM, SVDIMG_BMP } svdimg_format;
+typedef enum {
+    SVDIMG_PNG,
+    SVDIMG_JPEG,
+    SVDIMG_PNM,
+    SVDIMG_BMP,
+    SVDIMG_TIFF,
+    SVDIMG_NPY
+} svdimg_format;
 
 /* Things that a call did and a user should hear of, as bits. */
 enum {
@@ -207,6 +214,7 @@ enum {
     SVDIMG_NOTICE_METADATA_DROPPED = 1 << 4, /* some metadata was unreadable, or has no place */
     SVDIMG_NOTICE_RANK_LOWERED = 1 << 5,     /* the rank asked for was above min(m, n) */
     SVDIMG_NOTICE_RANK_RAISED = 1 << 6,      /* rounding to pixel levels called for more layers */
+    SVDIMG_NOTICE_STRETCHED = 1 << 7, /* signed or floating-point samples became 16-bit levels */
 };
 
 /* Allocates the planes, and leaves their samples unset. */
@@ -260,14 +268,15 @@ SVDIMG_CHECKED svdimg_status svdimg_metadata_add(svdimg_context *context, svdimg
 /* The first item of that kind, or NULL. */
 SVDIMG_API const svdimg_bytes *svdimg_metadata_find(const svdimg_metadata *metadata,
                                                     svdimg_metadata_kind kind);
-/* Removes EXIF, XMP, IPTC and text. What describes colour and pixel density stays. */
+/* Removes EXIF, XMP, IPTC and text. What describes colour and pixel density stays, and so do a
+ * name and an arrangement. */
 SVDIMG_API void svdimg_metadata_strip(svdimg_metadata *metadata);
 SVDIMG_API bool svdimg_metadata_has_location(const svdimg_metadata *metadata);
 SVDIMG_API void svdimg_metadata_free(svdimg_metadata *metadata);
 
-/* Reads PNG, JPEG, or binary PGM or PPM, going by the content, and turns the picture upright. Other
- * picture formats are SVDIMG_UNSUPPORTED, and anything else is SVDIMG_UNRECOGNISED. Notices are
- * added to *notices, which may be NULL. */
+/* Reads PNG, JPEG, TIFF, NPY, BMP, GIF, or binary PGM or PPM, going by the content, and turns the
+ * picture upright. Stacks and other picture formats are SVDIMG_UNSUPPORTED, and anything else is
+ * SVDIMG_UNRECOGNISED. Notices are added to *notices, which may be NULL. */
 SVDIMG_CHECKED svdimg_status svdimg_read_image(svdimg_context *context, const void *data,
                                                size_t size, svdimg_image *image, unsigned *notices);
 
@@ -564,6 +573,42 @@ SVDIMG_CHECKED svdimg_status svdimg_decompress_stack(svdimg_context *context, co
 SVDIMG_CHECKED svdimg_status svdimg_inspect_stack(svdimg_context *context, const void *data,
                                                   size_t size, svdimg_stack *stack);
 
+/* ---- Stacks in files ---- */
+
+typedef enum {
+    SVDIMG_HOLDS_OTHER,      /* it is neither TIFF nor NPY */
+    SVDIMG_HOLDS_UNREADABLE, /* it is cut off, damaged or refused; svdimg_message() says how */
+    SVDIMG_HOLDS_PICTURE,
+    SVDIMG_HOLDS_MATRIX, /* an array of up to two axes, or a TIFF's one plane that is no picture */
+    SVDIMG_HOLDS_STACK,
+} svdimg_content;
+
+/* What a TIFF or NPY file holds. It reads no samples. */
+SVDIMG_API svdimg_content svdimg_file_content(svdimg_context *context, const void *data,
+                                              size_t size);
+
+/* Reads TIFF or NPY, heeding SVDIMG_OPTION_FRAME_AXIS for the latter. Whatever else
+ * svdimg_read_image() reads gives a stack of one frame. Notices are as for that call. */
+SVDIMG_CHECKED svdimg_status svdimg_read_stack(svdimg_context *context, const void *data,
+                                               size_t size, const svdimg_options *options,
+                                               svdimg_stack *stack, unsigned *notices);
+
+/* Copies the frames of `part` into the stack, from frame `first` on, with their metadata. That of
+ * the whole part goes to the first of them. The two must agree in size, type, colour and the mark
+ * for missing data. A part with no alpha is opaque. */
+SVDIMG_CHECKED svdimg_status svdimg_stack_set_frames(svdimg_context *context, svdimg_stack *stack,
+                                                     size_t first, const svdimg_stack *part);
+
+/* Writes TIFF or NPY, arranged as the file that the stack came from. The other formats take one
+ * frame, as svdimg_stack_frame() makes it. The rest is as for svdimg_write_image(). */
+SVDIMG_CHECKED svdimg_status svdimg_write_stack(svdimg_context *context, const svdimg_stack *stack,
+                                                svdimg_format format, int quality,
+                                                svdimg_bytes *file, unsigned *notices);
+
+/* SVDIMG_TIFF or SVDIMG_NPY if the metadata says that it came from one, or else `otherwise`. */
+SVDIMG_API svdimg_format svdimg_source_format(const svdimg_metadata *metadata,
+                                              svdimg_format otherwise);
+
 /* ---- Analysis ---- */
 
 /* One decomposition, from which everything below is read. It never changes, so calls on separate
@@ -701,8 +746,9 @@ typedef struct {
 } svdimg_table;
 
 /* Reads delimited text as spreadsheets, programs and people write it, whatever the locale:
- * docs/tables.md. Binary data, and text with no numbers, is SVDIMG_UNRECOGNISED. A bad cell or a
- * ragged row is SVDIMG_DAMAGED, and the message names its row, column and value. */
+ * docs/tables.md. It reads a TIFF's or an NPY file's one matrix too. Other binary data, and text
+ * with no numbers, is SVDIMG_UNRECOGNISED. A bad cell or a ragged row is SVDIMG_DAMAGED, and the
+ * message names its row, column and value. */
 SVDIMG_CHECKED svdimg_status svdimg_read_table(svdimg_context *context, const void *data,
                                                size_t size, svdimg_table *table);
 

@@ -16,10 +16,12 @@ static const struct {
     {"BMP", 0, LITERAL("BM"), bmp_read},
     {"GIF", 0, LITERAL("GIF87a"), gif_read},
     {"GIF", 0, LITERAL("GIF89a"), gif_read},
-    {"TIFF", 0, LITERAL("II*\0"), NULL},
-    {"TIFF", 0, LITERAL("MM\0*"), NULL},
-    {"TIFF", 0, LITERAL("II+\0"), NULL},
-    {"TIFF", 0, LITERAL("MM\0+"), NULL},
+    {"TIFF", 0, LITERAL("II*\0"), tiff_read},
+    {"TIFF", 0, LITERAL("MM\0*"), tiff_read},
+    {"TIFF", 0, LITERAL("II+\0"), tiff_read},
+    {"TIFF", 0, LITERAL("MM\0+"), tiff_read},
+    {"NPY", 0, LITERAL("\x93NUMPY"), npy_read},
+    {"NPZ", 0, LITERAL("PK\3\4"), npz_refuse},
     {"AVIF", 4, LITERAL("ftypavi"), NULL},
     {"HEIC", 4, LITERAL("ftyphe"), NULL},
     {"HEIC or AVIF", 4, LITERAL("ftypmif1"), NULL},
@@ -37,10 +39,9 @@ static const struct {
     int most_bits;
     bool holds_alpha;
 } WRITERS[] = {
-    [SVDIMG_PNG] = {png_write, 16, true},
-    [SVDIMG_JPEG] = {jpeg_write, 8, false},
-    [SVDIMG_PNM] = {pnm_write, 16, false},
-    [SVDIMG_BMP] = {bmp_write, 8, true},
+    [SVDIMG_PNG] = {png_write, 16, true},   [SVDIMG_JPEG] = {jpeg_write, 8, false},
+    [SVDIMG_PNM] = {pnm_write, 16, false},  [SVDIMG_BMP] = {bmp_write, 8, true},
+    [SVDIMG_TIFF] = {tiff_write, 16, true}, [SVDIMG_NPY] = {npy_write, 16, true},
 };
 
 static svdimg_status read_by_content(picture_job *job, byte_reader file)
@@ -57,7 +58,8 @@ static svdimg_status read_by_content(picture_job *job, byte_reader file)
             return status;
     }
     return FAIL(job->context, SVDIMG_UNRECOGNISED,
-                file.left ? "not a PNG, JPEG, PGM, PPM, BMP or GIF picture" : "the file is empty");
+                file.left ? "not a PNG, JPEG, PGM, PPM, BMP, GIF, TIFF or NPY picture"
+                          : "the file is empty");
 }
 
 static svdimg_status read_picture(picture_job *job, byte_reader file)
@@ -102,6 +104,10 @@ static svdimg_status write_picture(picture_job *job, const svdimg_image *image,
     for (size_t i = 0; i < image->metadata.count; i++)
         keep_item(job, image->metadata.items[i].kind,
                   reader_of_bytes(&image->metadata.items[i].bytes));
+    /* These two tell of the file that it came from, and nothing of the picture. */
+    metadata_remove(&job->image.metadata, SVDIMG_META_NAME);
+    if (format != SVDIMG_TIFF && format != SVDIMG_NPY)
+        metadata_remove(&job->image.metadata, SVDIMG_META_ARRANGEMENT);
     if (item_of(image, SVDIMG_META_EXTENDED_XMP).left && !item_of(image, SVDIMG_META_XMP).left)
         drop_metadata(job);
     settle_profile(job);

@@ -46,13 +46,20 @@ const svdimg_bytes *svdimg_metadata_find(const svdimg_metadata *metadata, svdimg
     return NULL;
 }
 
-static void keep_between(svdimg_metadata *metadata, svdimg_metadata_kind first,
-                         svdimg_metadata_kind last, bool inside)
+/* Lists what stays, so that a kind from a later version goes too. */
+static bool survives_stripping(svdimg_metadata_kind kind)
+{
+    return (kind >= SVDIMG_META_ICC && kind <= SVDIMG_META_DENSITY) || kind == SVDIMG_META_NAME ||
+           kind == SVDIMG_META_ARRANGEMENT;
+}
+
+/* NULL stands for every kind that stripping removes. */
+static void remove_items(svdimg_metadata *metadata, const svdimg_metadata_kind *kind)
 {
     size_t kept = 0;
     for (size_t i = 0; i < metadata->count; i++) {
         svdimg_metadata_item item = metadata->items[i];
-        if ((item.kind >= first && item.kind <= last) == inside)
+        if (kind ? item.kind != *kind : survives_stripping(item.kind))
             metadata->items[kept++] = item;
         else
             release(item.bytes.data);
@@ -62,13 +69,12 @@ static void keep_between(svdimg_metadata *metadata, svdimg_metadata_kind first,
 
 void metadata_remove(svdimg_metadata *metadata, svdimg_metadata_kind kind)
 {
-    keep_between(metadata, kind, kind, false);
+    remove_items(metadata, &kind);
 }
 
-/* Lists what stays, so that a kind from a later version goes too. */
 void svdimg_metadata_strip(svdimg_metadata *metadata)
 {
-    keep_between(metadata, SVDIMG_META_ICC, SVDIMG_META_DENSITY, true);
+    remove_items(metadata, NULL);
 }
 
 void svdimg_metadata_free(svdimg_metadata *metadata)

@@ -97,7 +97,7 @@ static void other_formats_are_named_with_a_way_to_convert(void **state)
     assert_not_read(LITERAL("\0\0\0\30ftypavif\0\0\0\0mif1"), SVDIMG_UNSUPPORTED, "AVIF");
     assert_not_read(LITERAL("\0\0\0\30ftypmif1\0\0\0\0avif"), SVDIMG_UNSUPPORTED, "AVIF");
     assert_not_read(LITERAL("RIFF\0\0\0\0WEBPVP8L"), SVDIMG_UNSUPPORTED, "WebP");
-    assert_not_read(LITERAL("MM\0*"), SVDIMG_UNSUPPORTED, "TIFF");
+    assert_not_read(LITERAL("MM\0*"), SVDIMG_DAMAGED, "TIFF");
     assert_not_read(LITERAL("\xff\x0a"), SVDIMG_UNSUPPORTED, "JPEG XL");
     assert_non_null(strstr(svdimg_message(context), "png:- | svdimg compress -"));
     assert_not_read(LITERAL("BMI,age\n22,40\n"), SVDIMG_UNRECOGNISED, "not a PNG");

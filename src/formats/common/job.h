@@ -51,11 +51,11 @@ static inline svdimg_status create_planes(picture_job *job, size_t width, size_t
 /* Fills the job's picture as the file stores it. Gives SVDIMG_UNRECOGNISED, with no message, for a
  * file that only begins like the format. */
 typedef svdimg_status picture_reader(picture_job *job, byte_reader file);
-picture_reader png_read, jpeg_read, pnm_read, bmp_read, gif_read;
+picture_reader png_read, jpeg_read, pnm_read, bmp_read, gif_read, tiff_read, npy_read, npz_refuse;
 
 /* Appends to `file`, whose failure the caller checks. The samples suit the format, and the metadata
  * is as keep_item() leaves it. */
 typedef svdimg_status picture_writer(picture_job *job, byte_buffer *file);
-picture_writer png_write, jpeg_write, pnm_write, bmp_write;
+picture_writer png_write, jpeg_write, pnm_write, bmp_write, tiff_write, npy_write;
 
 #endif

@@ -14,7 +14,7 @@ static bool is_well_formed(svdimg_metadata_kind kind, byte_reader bytes)
         return exif_has_header(bytes);
     if (kind == SVDIMG_META_TEXT)
         return read_until(&bytes, 0).left > 0;
-    return bytes.left > 0 && kind >= SVDIMG_META_ICC && kind <= SVDIMG_META_EXTENDED_XMP;
+    return bytes.left > 0 && kind >= SVDIMG_META_ICC && kind <= SVDIMG_META_ARRANGEMENT;
 }
 
 void keep_item(picture_job *job, svdimg_metadata_kind kind, byte_reader bytes)

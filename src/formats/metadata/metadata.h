@@ -99,6 +99,8 @@ void xmp_append_joined(picture_job *job, byte_buffer *out);
 
 /* Makes a resource of IPTC records that come without one. */
 void iptc_wrap_bare_records(byte_buffer *bytes);
+/* The IPTC records among the resources, or no bytes. */
+byte_reader iptc_records(byte_reader resources);
 void iptc_remove_thumbnails(svdimg_bytes *resources);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "base/options.h"
 #include "base/sizes.h"
+#include "formats/table/arrays.h"
 
 #include <iconv.h>
 #include <stdlib.h>
@@ -162,6 +163,10 @@ svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, 
 {
     CALL(context);
     *table = (svdimg_table){0};
+    if (is_array_file(data, size) && count)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "only a table of text has columns of labels");
+    if (is_array_file(data, size))
+        return read_array_table(context, data, size, table);
     SCOPED(close_layout) table_layout layout = {0};
     TRY(open_layout(context, data, size, options, &layout));
     if (model)

@@ -13,7 +13,8 @@ DWEBP = "dwebp", "-mt", "peer.webp", "-ppm", "-o", "peer.ppm"
 def rows(options):
     for name, pixels in photos(options.pictures):
         for peer, write, read in [
-                ("png", partial(write_pixels, "peer.png", pixels), partial(read_pixels, "peer.png")),
+                ("png", partial(write_pixels, "peer.png", pixels),
+                 partial(read_pixels, "peer.png")),
                 ("webp", partial(run, *CWEBP), partial(run, *DWEBP))]:
             writing = race(options.runs, partial(svdimg, *COMPRESS), write)
             reading = race(options.runs, partial(svdimg, *DECOMPRESS), read)

@@ -6,6 +6,7 @@
 #include "exact/predicted.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 enum {
     GROUP_PLANES = 100, /* at most: a group bounds a task, and the cost of one frame */
@@ -122,7 +123,8 @@ static svdimg_status write_stream(void *argument, size_t index, stream_writer *s
             share.history.count = 0;
         }
         buffer_free(&list);
-        if (job->planes->most_bytes && (job->least_bytes += bytes) > job->planes->most_bytes)
+        if (job->planes->most_bytes &&
+            atomic_fetch_add(&job->least_bytes, bytes) + bytes > job->planes->most_bytes)
             return SVDIMG_UNREACHABLE;
     }
     return SVDIMG_OK;

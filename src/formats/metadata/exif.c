@@ -42,8 +42,8 @@ static bool is_big_endian(const svdimg_bytes *exif)
 static size_t number_at(const svdimg_bytes *exif, size_t offset, size_t bytes)
 {
     byte_reader reader = reader_at(reader_of_bytes(exif), offset);
-    return is_big_endian(exif) ? read_big_endian(&reader, bytes)
-                               : read_little_endian(&reader, bytes);
+    return (size_t)(is_big_endian(exif) ? read_big_endian(&reader, bytes)
+                                        : read_little_endian(&reader, bytes));
 }
 
 static void set_number(const svdimg_bytes *exif, size_t offset, size_t bytes, size_t value)

@@ -5,7 +5,7 @@
 
 bool png_next_chunk(byte_reader *file, png_chunk *chunk)
 {
-    size_t size = read_big_endian(file, 4);
+    size_t size = (size_t)read_big_endian(file, 4);
     const uint8_t *type = read_bytes(file, 4);
     *chunk = (png_chunk){.body = read_part(file, size)};
     uint64_t checksum = read_big_endian(file, 4);

@@ -7,6 +7,7 @@
 #include "image/image.h"
 #include "image/shrink.h"
 #include "patch/decoder.h"
+#include "patch/preview.h"
 #include "patch/syntax.h"
 #include "whole/decoder.h"
 #include "whole/first_layers.h"
@@ -73,19 +74,24 @@ static svdimg_status decode_whole(svdimg_context *context, container *contents, 
     return status;
 }
 
-static svdimg_status decode_patches(svdimg_context *context, const container *contents,
+static svdimg_status decode_patches(svdimg_context *context, const container *contents, size_t fit,
                                     svdimg_image *image, plane_visitor visitor)
 {
-    TRY(create_picture(context, contents, 0, image));
     const container_header *header = &contents->header;
+    plane_shape shape = plane_shape_of(&header->shape);
+    bool from_means =
+        fit && shrinks_as_factors(contents) && means_suffice(shape, header->patch_size, fit);
+    TRY(create_picture(context, contents, from_means ? fit : 0, image));
+    patch_header stated = {header->version, shape, header->patch_size,
+                           from_means ? NULL : header->ranks};
     patch_factors *factors;
-    svdimg_status status = patch_factors_read(
-        context, contents->parts[PART_FACTORS],
-        (patch_header){header->version, plane_shape_of(image), header->patch_size, header->ranks},
-        &factors);
+    svdimg_status status =
+        patch_factors_read(context, contents->parts[PART_FACTORS], stated, &factors);
     progress_until(context, PLANES_RENDERED);
     if (status == SVDIMG_OK)
-        status = patches_render(context, factors, visitor);
+        status = from_means ? patches_render_preview(context, factors, image->width, image->height,
+                                                     visitor)
+                            : patches_render(context, factors, visitor);
     patch_factors_free(factors);
     return status;
 }
@@ -114,7 +120,7 @@ static svdimg_status decode(svdimg_context *context, container *contents, reques
     if (!has_factors && !asked.rank)
         TRY(create_picture(context, contents, 0, image));
     else if (contents->header.layout == SVDIMG_LAYOUT_PATCH && !asked.rank)
-        TRY(decode_patches(context, contents, image, into_picture));
+        TRY(decode_patches(context, contents, asked.fit, image, into_picture));
     else
         TRY(decode_whole(context, contents, asked, image, into_picture));
     progress_until(context, 1);

@@ -10,8 +10,7 @@ SIMD_INLINE void regroup(float *restrict line, float *restrict phases, const pat
     for (size_t start = 0; start < tiling->cell_lanes; start += SIMD_MAX_LANES)
 #pragma omp simd
         for (size_t x = start; x < start + SIMD_MAX_LANES; x++)
-#pragma GCC unroll 16
-            for (size_t j = 0; j < side; j++)
+            UNROLLED_FOR (size_t j = 0; j < side; j++)
                 if (to_phases)
                     phases[j * stride + x] = line[x * side + j];
                 else

@@ -30,8 +30,7 @@ SIMD_INLINE void tap_terms(const filter_input *input, const float *const *rows, 
 {
     ptrdiff_t offset = TAPS[tap].down * (ptrdiff_t)input->stride + TAPS[tap].across;
     float_vector before_likeness = {0}, after_likeness = {0};
-#pragma GCC unroll 3
-    for (size_t p = 0; p < planes; p++) {
+    UNROLLED_FOR (size_t p = 0; p < planes; p++) {
         const float *centre = rows[p] + x;
         float_vector before = load_floats(centre - offset) - load_floats(centre);
         float_vector after = load_floats(centre + offset) - load_floats(centre);
@@ -60,11 +59,9 @@ SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input i
     }
     for (size_t x = 0; x < input.width; x += SIMD_LANES) {
         float_vector changes[TOGETHER] = {{0}}, terms[TOGETHER][TERM_KINDS];
-#pragma GCC unroll 8
-        for (size_t tap = 0; tap < FILTER_TAPS; tap++) {
+        UNROLLED_FOR (size_t tap = 0; tap < FILTER_TAPS; tap++) {
             tap_terms(&input, rows, planes, x, tap, terms);
-#pragma GCC unroll 3
-            for (size_t p = 0; p < planes; p++) {
+            UNROLLED_FOR (size_t p = 0; p < planes; p++) {
                 float_vector change = weights[p][FILTER_TAPS + tap] * terms[p][TERM_DAMPED];
                 if (!lean)
                     change = weights[p][tap] * terms[p][TERM_PLAIN] + change;
@@ -74,8 +71,7 @@ SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input i
                     changes[p] += change;
             }
         }
-#pragma GCC unroll 3
-        for (size_t p = 0; p < planes; p++)
+        UNROLLED_FOR (size_t p = 0; p < planes; p++)
             store_floats(results[p] + x,
                          load_floats(rows[p] + x) + limited(changes[p], input.limits[x / BAND]));
     }

@@ -27,12 +27,10 @@ SIMD_INLINE void turn_layers(const patch_tiling *tiling, size_t planes, bool bac
     for (size_t at = stride; at < count * stride; at += stride)
         for (size_t x = 0; x < lanes; x += SIMD_LANES) {
             float_vector values[MAX_TURNED_PLANES];
-#pragma GCC unroll 3
-            for (size_t p = 0; p < planes; p++)
+            UNROLLED_FOR (size_t p = 0; p < planes; p++)
                 values[p] = load_floats(layers + p * apart + at + x);
             size_t p = back ? planes - 2 : 0, q = p + 1;
-#pragma GCC unroll 3
-            for (size_t done = 0; done < pair_count(planes); done++) {
+            UNROLLED_FOR (size_t done = 0; done < pair_count(planes); done++) {
                 size_t pair = back ? pair_count(planes) - 1 - done : done;
                 const float *turn = turns + 2 * pair * stride + x;
                 rotate(load_floats(turn), load_floats(turn + stride), &values[p], &values[q]);
@@ -43,8 +41,7 @@ SIMD_INLINE void turn_layers(const patch_tiling *tiling, size_t planes, bool bac
                     q = back ? q - 1 : q + 1;
                 }
             }
-#pragma GCC unroll 3
-            for (p = 0; p < planes; p++)
+            UNROLLED_FOR (p = 0; p < planes; p++)
                 store_floats(layers + p * apart + at + x, values[p]);
         }
 }

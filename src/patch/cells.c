@@ -110,10 +110,10 @@ static void decode_cells(const cell_walk *walk, size_t cell_row, bool continued)
     }
 }
 
-static void set_edges(const cell_walk *walk, size_t band)
+static void set_edges(const cell_walk *walk, size_t zone_row)
 {
     const patch_factors *factors = walk->factors;
-    const int8_t *coarseness = map_row(factors->coarseness, band);
+    const int8_t *coarseness = map_row(factors->coarseness, zone_row);
     float edge = (float)factors->edge / 8 * step_of(factors);
     for (size_t x = 0; x < factors->coarseness.columns; x++) {
         float height = edge * geometric_value(COARSENESS_CODE * coarseness[x], STEP_BITS);
@@ -130,15 +130,15 @@ void walk_cells(cell_walk *walk, size_t first, size_t end, row_visitor *visit, v
     filter_input input = {factors->shape.count,         factors->shape.width,
                           tiling->pixel_stride,         pixel_floats(tiling),
                           .sharpness = walk->sharpness, .limits = walk->limits};
-    size_t lag = tiling->side / 2 + FILTER_REACH, band = SIZE_MAX;
+    size_t lag = tiling->side / 2 + FILTER_REACH, zone_row = SIZE_MAX;
     if (first > 0)
         decode_cells(walk, first - 1, false);
     for (size_t cell_row = first; cell_row < end; cell_row++) {
         decode_cells(walk, cell_row, cell_row > 0);
         for (size_t i = cell_row ? 0 : lag, y = cell_row * tiling->side + i - lag;
              i < tiling->side && y < factors->shape.height; i++, y++) {
-            if (band != y / BAND)
-                set_edges(walk, band = y / BAND);
+            if (zone_row != y / ZONE)
+                set_edges(walk, zone_row = y / ZONE);
             input.first =
                 walk->pixels + (FILTER_REACH + i) * tiling->pixel_stride + tiling->side / 2;
             visit(visitor, y, &input);

@@ -40,7 +40,7 @@ typedef struct {
     float eye_unit;
     patch_factors *factors;
     float *exact_means; /* as wavelet coefficients, one plane after another */
-    tile_grid tiles;    /* only for the eye, and only at the start */
+    spot_grid spots;    /* only for the eye, and only at the start */
     float *exact_coarseness;
     double fitted_step;
     score_cost mean_costs[MAX_PLANES];
@@ -62,12 +62,12 @@ static svdimg_status gather_means(void *argument, size_t stripe, void *scratch)
         for (size_t p = 0; p < factors->shape.count; p++)
             unfold_row(&walk, row, p, 1,
                        exact_means(encoder, p) + row * padded_stride(tiling->columns));
-        for (size_t y = 0; encoder->eye_unit > 0 && y < tiling->side; y += TILE) {
-            const float *pixels[TILE];
-            for (size_t i = 0; i < TILE; i++)
+        for (size_t y = 0; encoder->eye_unit > 0 && y < tiling->side; y += SPOT) {
+            const float *pixels[SPOT];
+            for (size_t i = 0; i < SPOT; i++)
                 pixels[i] = unfolded_pixels(&walk, y + i);
-            SIMD_CALL(measure_tiles)
-            (pixels, encoder->eye_unit, encoder->tiles, (row * tiling->side + y) / TILE);
+            SIMD_CALL(measure_spots)
+            (pixels, encoder->eye_unit, encoder->spots, (row * tiling->side + y) / SPOT);
         }
     }
     return SVDIMG_OK;
@@ -82,11 +82,11 @@ static svdimg_status transform_means(void *argument, size_t plane, void *scratch
     return SVDIMG_OK;
 }
 
-static svdimg_status weigh_blocks(void *argument, size_t band, void *scratch)
+static svdimg_status weigh_zones(void *argument, size_t zone_row, void *scratch)
 {
     const patch_encoder *encoder = argument;
-    float *coarseness = encoder->exact_coarseness + band * encoder->factors->coarseness.columns;
-    SIMD_CALL(weigh_band)(encoder->tiles, band, coarseness, scratch);
+    float *coarseness = encoder->exact_coarseness + zone_row * encoder->factors->coarseness.columns;
+    SIMD_CALL(weigh_zone_row)(encoder->spots, zone_row, coarseness, scratch);
     return SVDIMG_OK;
 }
 
@@ -99,8 +99,8 @@ static svdimg_status take_in(patch_encoder *encoder)
                      CARVED_BYTES(unfolder_start, encoder->source, &factors->tiling), gather_means,
                      encoder));
     if (encoder->eye_unit > 0) {
-        TRY(parallel_for(context, factors->coarseness.rows, masking_scratch_bytes(encoder->tiles),
-                         weigh_blocks, encoder));
+        TRY(parallel_for(context, factors->coarseness.rows, masking_scratch_bytes(encoder->spots),
+                         weigh_zones, encoder));
         SIMD_CALL(round_coarseness)(encoder->exact_coarseness, factors->coarseness);
     }
     return parallel_for(context, factors->shape.count, means_scratch_bytes(factors),
@@ -202,13 +202,13 @@ static void destroy(plane_coder *self)
     release(encoder);
 }
 
-/* Whole bands. Stripes come in pairs, for two cores, unless the planes are small. */
+/* Whole rows of zones. Stripes come in pairs, for two cores, unless the planes are small. */
 static size_t stripe_rows_for(plane_shape shape, size_t side)
 {
     size_t stripes = shape.width * shape.height <= LONE_STRIPE_PIXELS
                          ? 1
                          : round_up(divide_up(shape.height, STRIPE_PIXELS), 2);
-    return max_size(divide_up(shape.height, stripes * BAND) * (BAND / side), SHORTEST_STRIPE);
+    return max_size(divide_up(shape.height, stripes * ZONE) * (ZONE / side), SHORTEST_STRIPE);
 }
 
 svdimg_status patch_coder_create(svdimg_context *context, const plane_source *source,
@@ -227,19 +227,19 @@ svdimg_status patch_coder_create(svdimg_context *context, const plane_source *so
     const patch_tiling *tiling = &factors->tiling;
     encoder->exact_means =
         allocate_zeroed(shape.count * tiling->rows, padded_stride(tiling->columns) * sizeof(float));
-    tile_grid *tiles = &encoder->tiles;
+    spot_grid *spots = &encoder->spots;
     if (style.eye_unit > 0)
-        *tiles = (tile_grid){.rows = tiling->rows * style.side / TILE,
-                             .columns = tiling->columns * style.side / TILE};
-    size_t count = tiles->rows * tiles->columns;
-    tiles->means =
+        *spots = (spot_grid){.rows = tiling->rows * style.side / SPOT,
+                             .columns = tiling->columns * style.side / SPOT};
+    size_t count = spots->rows * spots->columns;
+    spots->means =
         allocate(2 * count + factors->coarseness.rows * factors->coarseness.columns, sizeof(float));
-    svdimg_status status = encoder->exact_means && tiles->means ? SVDIMG_OK : FAIL_MEMORY(context);
+    svdimg_status status = encoder->exact_means && spots->means ? SVDIMG_OK : FAIL_MEMORY(context);
     if (status == SVDIMG_OK) {
-        tiles->variances = tiles->means + count;
-        encoder->exact_coarseness = tiles->variances + count;
+        spots->variances = spots->means + count;
+        encoder->exact_coarseness = spots->variances + count;
         status = take_in(encoder);
     }
-    release(tiles->means);
+    release(spots->means);
     return status;
 }

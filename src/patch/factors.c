@@ -6,7 +6,7 @@
 /* `count` maps, one after another, with an entry for each `width` pixels. */
 static patch_map create_maps(plane_shape shape, size_t width, size_t count)
 {
-    patch_map map = {NULL, divide_up(shape.height, BAND), divide_up(shape.width, width)};
+    patch_map map = {NULL, divide_up(shape.height, ZONE), divide_up(shape.width, width)};
     map.values = allocate_zeroed(count * map.rows, map.columns);
     return map;
 }
@@ -25,7 +25,7 @@ patch_factors *patch_factors_create(patch_outline outline)
     factors->stripe_rows = outline.stripe_rows;
     factors->stripes = divide_up(tiling->rows, outline.stripe_rows);
     factors->edge = PLAIN_EDGE;
-    factors->coarseness = create_maps(shape, BAND, 1);
+    factors->coarseness = create_maps(shape, ZONE, 1);
     factors->axes = (region_axes){
         outline.turned_planes, create_maps(shape, REGION_WIDTH, pair_count(outline.turned_planes))};
     factors->filters = allocate_zeroed(shape.count, sizeof *factors->filters);
@@ -67,9 +67,9 @@ void patch_factors_free(patch_factors *factors)
 void spread_coarseness(const patch_factors *factors, size_t row, int32_t *coarseness)
 {
     const patch_tiling *tiling = &factors->tiling;
-    const int8_t *blocks = map_row(factors->coarseness, row * tiling->side / BAND);
+    const int8_t *zones = map_row(factors->coarseness, row * tiling->side / ZONE);
     for (size_t x = 0; x < tiling->lanes; x++)
-        coarseness[x] = x < tiling->columns ? blocks[x * tiling->side / BAND] : 0;
+        coarseness[x] = x < tiling->columns ? zones[x * tiling->side / ZONE] : 0;
 }
 
 size_t means_scratch_bytes(const patch_factors *factors)

@@ -56,7 +56,7 @@ static inline float step_of(const patch_factors *factors)
     return geometric_value(factors->step_code, STEP_BITS);
 }
 
-/* Whether the steps change from block to block. */
+/* Whether the steps change from zone to zone. */
 static inline bool has_coarseness(const patch_factors *factors)
 {
     return factors->planes[0].profile.follow != 0;
@@ -91,7 +91,7 @@ static inline const uint8_t *stored_scores(const patch_factors *factors, size_t 
     return stripe ? stripe + factors->planes[plane].score_rows[row].offset : NULL;
 }
 
-/* Gives each patch of a row its block's. */
+/* Gives each patch of a row its zone's. */
 void spread_coarseness(const patch_factors *factors, size_t row, int32_t *coarseness);
 
 /* From the coded means. The scratch holds means_scratch_bytes(). */

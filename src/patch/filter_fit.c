@@ -40,7 +40,7 @@ static term_range fitted_terms(const patch_factors *factors, size_t plane)
     return terms_of(plane, has_coarseness(factors));
 }
 
-/* An error counts in the steps of its block. */
+/* An error counts in the steps of its zone. */
 static void add_run(const row_sampler *sampler, const filter_input *run, size_t plane, size_t start)
 {
     const patch_factors *factors = sampler->cells.factors;
@@ -52,10 +52,10 @@ static void add_run(const row_sampler *sampler, const filter_input *run, size_t 
         errors[x] = sampler->source[plane][start + x] - run->first[plane * run->apart + x];
     float edge = (float)factors->edge / 8 * step_of(factors);
     for (size_t t = 0; has_coarseness(factors) && t < count; t++)
-        for (size_t block = 0; block * BAND < run->width; block++) {
-            float *terms = sampler->terms + t * RUN + block * BAND,
-                  weight = edge * run->sharpness[block];
-            for (size_t x = 0; x < BAND; x++)
+        for (size_t zone = 0; zone * ZONE < run->width; zone++) {
+            float *terms = sampler->terms + t * RUN + zone * ZONE,
+                  weight = edge * run->sharpness[zone];
+            for (size_t x = 0; x < ZONE; x++)
                 terms[x] *= weight;
         }
     cblas_ssyrk(CblasRowMajor, CblasLower, CblasNoTrans, (int)count, (int)run->width, 1,
@@ -76,7 +76,7 @@ static void sample_row(void *visitor, size_t y, const filter_input *input)
         filter_input run = *input;
         run.width = min_size(RUN, input->width - start);
         run.first += start;
-        run.sharpness += start / BAND;
+        run.sharpness += start / ZONE;
         for (size_t p = 0; p < run.planes; p++)
             add_run(sampler, &run, p, start);
     }

@@ -4,8 +4,9 @@
 
 #include "entropy/history.h"
 
-/* Whatever the side of a patch, a map has a row for each band of this many rows of pixels. */
-enum { BAND = 16, MAP_LIMIT = 32 };
+/* A zone is a square of this side, whatever that of a patch. A map has a row for each row of zones.
+ */
+enum { ZONE = 16, MAP_LIMIT = 32 };
 
 typedef struct {
     int8_t *values; /* within +-MAP_LIMIT */

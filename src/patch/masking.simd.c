@@ -4,32 +4,32 @@
 
 #include <math.h>
 
-enum { TILES_IN_BLOCK = BAND / TILE, WINDOW_REACH = 2, WINDOW = 2 * WINDOW_REACH + 1 };
+enum { SPOTS_IN_ZONE = ZONE / SPOT, WINDOW_REACH = 2, WINDOW = 2 * WINDOW_REACH + 1 };
 
-/* For the variance within tiles and then between them: in octaves, the variance that hides nothing;
- * and the powers of its harmonic mean, which a block's flattest part sets, and of its mean. */
+/* For the variance within spots and then between them: in octaves, the variance that hides nothing;
+ * and the powers of its harmonic mean, which a zone's flattest part sets, and of its mean. */
 FITTED float MASKING[2][3] = {{4.7f, 0.022f, 0.077f}, {5.5f, 0.061f, 0.075f}};
 
 /* In octaves: a constant, and terms in the brightness from -1 to 1 and in its square. */
 FITTED float BRIGHTNESS_TERMS[3] = {-1.75f, 0.06f, 0.15f};
 
-/* A block keeps the coarseness that its neighbours predict while it is this near. */
+/* A zone keeps the coarseness that its neighbours predict while it is this near. */
 FITTED float HYSTERESIS = 0.73f;
 
-void SIMD_NAME(measure_tiles)(const float *const pixels[TILE], float unit, tile_grid tiles,
+void SIMD_NAME(measure_spots)(const float *const pixels[SPOT], float unit, spot_grid spots,
                               size_t row)
 {
-    float *restrict means = tiles.means + row * tiles.columns;
-    float *restrict variances = tiles.variances + row * tiles.columns;
-    const float *rows[TILE] = {pixels[0], pixels[1], pixels[2], pixels[3]};
-    float scale = 1 / (unit * TILE * TILE), square_scale = scale / unit, most = 128 * unit;
+    float *restrict means = spots.means + row * spots.columns;
+    float *restrict variances = spots.variances + row * spots.columns;
+    const float *rows[SPOT] = {pixels[0], pixels[1], pixels[2], pixels[3]};
+    float scale = 1 / (unit * SPOT * SPOT), square_scale = scale / unit, most = 128 * unit;
 #pragma omp simd
-    for (size_t x = 0; x < tiles.columns; x++) {
+    for (size_t x = 0; x < spots.columns; x++) {
         float sum = 0, squares = 0;
 #pragma GCC unroll 16
-        for (size_t i = 0; i < TILE * TILE; i++) {
+        for (size_t i = 0; i < SPOT * SPOT; i++) {
             /* A hot pixel hides no more than a white one. */
-            float value = rows[i / TILE][x * TILE + i % TILE];
+            float value = rows[i / SPOT][x * SPOT + i % SPOT];
             value = value < most ? value : most;
             value = value > -most ? value : -most;
             sum += value;
@@ -40,15 +40,15 @@ void SIMD_NAME(measure_tiles)(const float *const pixels[TILE], float unit, tile_
     }
 }
 
-/* Of the tiles' means, in a window around each tile of a row. */
-SIMD_INLINE void window_variances(tile_grid tiles, size_t row, float *restrict variances,
+/* Of the spots' means, in a window around each spot of a row. */
+SIMD_INLINE void window_variances(spot_grid spots, size_t row, float *restrict variances,
                                   float *restrict sums, float *restrict squares)
 {
-    size_t columns = tiles.columns;
+    size_t columns = spots.columns;
     memset(sums, 0, (columns + WINDOW) * sizeof *sums);
     memset(squares, 0, (columns + WINDOW) * sizeof *squares);
     for (ptrdiff_t down = -WINDOW_REACH; down <= WINDOW_REACH; down++) {
-        const float *means = tiles.means + mirrored((ptrdiff_t)row + down, tiles.rows) * columns;
+        const float *means = spots.means + mirrored((ptrdiff_t)row + down, spots.rows) * columns;
         for (size_t x = 0; x < columns; x++) {
             sums[WINDOW_REACH + x] += means[x];
             squares[WINDOW_REACH + x] += means[x] * means[x];
@@ -81,7 +81,7 @@ SIMD_INLINE void add_variances(const float *variances, size_t count, float least
     }
 }
 
-static float block_mean(const float *sums, size_t first, size_t end, size_t rows)
+static float zone_mean(const float *sums, size_t first, size_t end, size_t rows)
 {
     float sum = 0;
     for (size_t x = first; x < end; x++)
@@ -89,30 +89,30 @@ static float block_mean(const float *sums, size_t first, size_t end, size_t rows
     return sum / (float)((end - first) * rows);
 }
 
-void SIMD_NAME(weigh_band)(tile_grid tiles, size_t band, float *coarseness, float *scratch)
+void SIMD_NAME(weigh_zone_row)(spot_grid spots, size_t zone_row, float *coarseness, float *scratch)
 {
-    size_t columns = tiles.columns, stride = columns + 2 * TILE;
-    size_t rows = min_size(TILES_IN_BLOCK, tiles.rows - band * TILES_IN_BLOCK);
-    memset(scratch, 0, masking_scratch_bytes(tiles));
+    size_t columns = spots.columns, stride = columns + 2 * SPOT;
+    size_t rows = min_size(SPOTS_IN_ZONE, spots.rows - zone_row * SPOTS_IN_ZONE);
+    memset(scratch, 0, masking_scratch_bytes(spots));
     float *inverses[2] = {scratch, scratch + stride};
     float *sums[2] = {scratch + 2 * stride, scratch + 3 * stride};
     float *means = scratch + 4 * stride, *between = scratch + 5 * stride;
-    for (size_t row = band * TILES_IN_BLOCK; row < band * TILES_IN_BLOCK + rows; row++) {
-        window_variances(tiles, row, between, between + stride, between + 2 * stride);
-        const float *variances[2] = {tiles.variances + row * columns, between};
+    for (size_t row = zone_row * SPOTS_IN_ZONE; row < zone_row * SPOTS_IN_ZONE + rows; row++) {
+        window_variances(spots, row, between, between + stride, between + 2 * stride);
+        const float *variances[2] = {spots.variances + row * columns, between};
         for (size_t i = 0; i < 2; i++)
             add_variances(variances[i], columns, exp2f(MASKING[i][0]), inverses[i], sums[i]);
         for (size_t x = 0; x < columns; x++)
-            means[x] += tiles.means[row * columns + x];
+            means[x] += spots.means[row * columns + x];
     }
-    for (size_t first = 0; first < columns; first += TILES_IN_BLOCK) {
-        size_t end = min_size(first + TILES_IN_BLOCK, columns);
-        float light = block_mean(means, first, end, rows) / 128;
+    for (size_t first = 0; first < columns; first += SPOTS_IN_ZONE) {
+        size_t end = min_size(first + SPOTS_IN_ZONE, columns);
+        float light = zone_mean(means, first, end, rows) / 128;
         float octaves =
             BRIGHTNESS_TERMS[0] + light * (BRIGHTNESS_TERMS[1] + light * BRIGHTNESS_TERMS[2]);
         for (size_t i = 0; i < 2; i++)
-            octaves += MASKING[i][2] * log2f(block_mean(sums[i], first, end, rows)) -
-                       MASKING[i][1] * log2f(block_mean(inverses[i], first, end, rows));
+            octaves += MASKING[i][2] * log2f(zone_mean(sums[i], first, end, rows)) -
+                       MASKING[i][1] * log2f(zone_mean(inverses[i], first, end, rows));
         *coarseness++ = octaves * (1 << STEP_BITS) / COARSENESS_CODE;
     }
 }

@@ -46,8 +46,8 @@ typedef struct {
     size_t planes, width;
     size_t stride, apart; /* from row to row, and from plane to plane */
     const float *first;
-    const float *sharpness; /* for each block along the row: 1 over the height of an edge */
-    const float *limits;    /* for each block: the most that a pixel may move */
+    const float *sharpness; /* for each zone along the row: 1 over the height of an edge */
+    const float *limits;    /* for each zone: the most that a pixel may move */
 } filter_input;
 
 SIMD_DECLARE(void, post_filter_row,

@@ -35,8 +35,8 @@ SIMD_INLINE void tap_terms(const filter_input *input, const float *const *rows, 
         float_vector before = load_floats(centre - offset) - load_floats(centre);
         float_vector after = load_floats(centre + offset) - load_floats(centre);
         if (p == 0) {
-            before_likeness = likeness(before, input->sharpness[x / BAND]);
-            after_likeness = likeness(after, input->sharpness[x / BAND]);
+            before_likeness = likeness(before, input->sharpness[x / ZONE]);
+            after_likeness = likeness(after, input->sharpness[x / ZONE]);
         }
         terms[p][TERM_PLAIN] = before + after;
         terms[p][TERM_DAMPED] = before * before_likeness + after * after_likeness;
@@ -73,7 +73,7 @@ SIMD_INLINE void filter_planes(const plane_filter *filters, const filter_input i
         }
         UNROLLED_FOR (size_t p = 0; p < planes; p++)
             store_floats(results[p] + x,
-                         load_floats(rows[p] + x) + limited(changes[p], input.limits[x / BAND]));
+                         load_floats(rows[p] + x) + limited(changes[p], input.limits[x / ZONE]));
     }
 }
 

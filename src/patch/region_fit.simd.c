@@ -93,7 +93,7 @@ static void turn_gram(gram_matrix gram, size_t planes, size_t p, size_t q, rotat
     }
 }
 
-void SIMD_NAME(fit_region_axes)(const patch_factors *factors, size_t band, bool has_above,
+void SIMD_NAME(fit_region_axes)(const patch_factors *factors, size_t zone_row, bool has_above,
                                 size_t rows, const float *layers, float *scratch)
 {
     const region_axes *axes = &factors->axes;
@@ -109,8 +109,9 @@ void SIMD_NAME(fit_region_axes)(const patch_factors *factors, size_t band, bool 
         for (size_t p = 0, pair = 0; p < axes->planes; p++)
             for (size_t q = p + 1; q < axes->planes; q++, pair++) {
                 patch_map map = pair_map(axes, pair);
-                int entry = choose_turn(gram, p, q, map_prediction(map, band, region, has_above));
-                map_row(map, band)[region] = (int8_t)entry;
+                int entry =
+                    choose_turn(gram, p, q, map_prediction(map, zone_row, region, has_above));
+                map_row(map, zone_row)[region] = (int8_t)entry;
                 turn_gram(gram, axes->planes, p, q, rotation_of(TANGENT_PER_ENTRY * entry));
             }
     }

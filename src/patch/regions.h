@@ -7,7 +7,7 @@
 #include "patch/basis.h"
 #include "patch/maps.h"
 
-/* A region is one band tall. */
+/* A region is one zone tall. */
 enum { REGION_WIDTH = 64, MAX_TURNED_PLANES = 8 };
 
 /* A map's entry is the tangent of half the angle, times MAP_LIMIT. */

@@ -6,7 +6,7 @@ SIMD_INLINE void spread_turns(const region_axes *axes, const patch_tiling *tilin
 {
     size_t patches = REGION_WIDTH / tiling->side;
     for (size_t pair = 0; pair < pair_count(axes->planes); pair++) {
-        const int8_t *entries = map_row(pair_map(axes, pair), row * tiling->side / BAND);
+        const int8_t *entries = map_row(pair_map(axes, pair), row * tiling->side / ZONE);
         float *cosines = turns + 2 * pair * tiling->stride, *sines = cosines + tiling->stride;
         for (size_t region = 0; region * patches < tiling->lanes; region++) {
             int entry = region < axes->first.columns ? entries[region] : 0;

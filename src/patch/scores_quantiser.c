@@ -10,7 +10,7 @@
 /* In steps. A diagonal with nothing larger is not worth reaching. */
 static const float WORTH_REACHING = 1.75f;
 
-enum { BAND_SPACING = 12, FEWEST_SAMPLED_BANDS = 4, MOST_SAMPLED_BANDS = 20 };
+enum { SAMPLE_SPACING = 12, FEWEST_SAMPLES = 4, MOST_SAMPLES = 20 };
 
 typedef double diagonal_energies[MAX_DIAGONALS];
 
@@ -20,8 +20,8 @@ typedef struct {
     patch_factors *factors;
     float scales[MAX_LAYERS];    /* all the same */
     diagonal_energies *energies; /* for each stripe, then each plane */
-    size_t sampled_bands;
-    score_cost costs[MOST_SAMPLED_BANDS];
+    size_t samples;
+    score_cost costs[MOST_SAMPLES];
 } score_quantiser;
 
 /* One stripe's working memory. */
@@ -30,7 +30,7 @@ typedef struct {
     const patch_tiling *tiling;
     unfolder patches;
     score_neighbours around;
-    float *band; /* for each of its rows of patches, the layers of each plane */
+    float *layers; /* for each row of patches in a row of zones, the layers of each plane */
     float *region_scratch;
     int32_t *values, *coarseness;
     void *trellis_scratch;
@@ -104,19 +104,20 @@ static void quantise_row(stripe_work *work, size_t row, size_t plane, float *lay
     }
 }
 
-static void quantise_band(stripe_work *work, size_t first, size_t end, diagonal_energies *energies)
+static void quantise_zone_row(stripe_work *work, size_t first, size_t end,
+                              diagonal_energies *energies)
 {
     const patch_factors *factors = work->quantiser->factors;
     const patch_tiling *tiling = work->tiling;
     size_t planes = factors->shape.count;
-    float *layers = work->band;
+    float *layers = work->layers;
     for (size_t row = first; row < end; row++)
         for (size_t p = 0; p < planes; p++, layers += plane_floats(tiling))
             unfold_row(&work->patches, row, p, tiling->side, layers);
-    layers = work->band;
+    layers = work->layers;
     if (factors->axes.planes > 1 && work->quantiser->choices.fits_axes)
         SIMD_CALL(fit_region_axes)
-    (factors, first * tiling->side / BAND, !work->around.first_row, end - first, layers,
+    (factors, first * tiling->side / ZONE, !work->around.first_row, end - first, layers,
      work->region_scratch);
     for (size_t row = first; row < end; row++) {
         SIMD_CALL(turn_planes)
@@ -135,8 +136,8 @@ static stripe_work start_stripe(carver *block, const score_quantiser *quantiser)
     stripe_work work = {.quantiser = quantiser, .tiling = tiling};
     work.patches = unfolder_start(block, quantiser->source, tiling);
     work.around = neighbours_start(block, factors);
-    work.band = carve(block, BAND / tiling->side * factors->shape.count * plane_floats(tiling),
-                      sizeof(float));
+    work.layers = carve(block, ZONE / tiling->side * factors->shape.count * plane_floats(tiling),
+                        sizeof(float));
     work.region_scratch = carve(
         block, max_size(region_fit_floats(factors), turning_scratch_floats(&factors->axes, tiling)),
         sizeof(float));
@@ -153,25 +154,24 @@ static svdimg_status quantise_stripe(void *argument, size_t stripe, void *scratc
     stripe_work work = start_stripe(CARVER(scratch), quantiser);
     work.store = factors->scores[stripe];
     work.store.size = 0;
-    size_t rows = BAND / factors->tiling.side, end = stripe_end(factors, stripe);
+    size_t rows = ZONE / factors->tiling.side, end = stripe_end(factors, stripe);
     for (size_t row = stripe * factors->stripe_rows; row < end; row += rows)
-        quantise_band(&work, row, min_size(row + rows, end),
-                      quantiser->energies + stripe * factors->shape.count);
+        quantise_zone_row(&work, row, min_size(row + rows, end),
+                          quantiser->energies + stripe * factors->shape.count);
     factors->scores[stripe] = work.store;
     return work.store.failed ? SVDIMG_OUT_OF_MEMORY : SVDIMG_OK;
 }
 
-/* The bands lie far apart, so each is a stripe's first. */
-static svdimg_status sample_band(void *argument, size_t index, void *scratch)
+/* The rows lie far apart, so each is a stripe's first. */
+static svdimg_status sample_zone_row(void *argument, size_t index, void *scratch)
 {
     score_quantiser *quantiser = argument;
     const patch_factors *factors = quantiser->factors;
     stripe_work work = start_stripe(CARVER(scratch), quantiser);
-    size_t rows = BAND / factors->tiling.side;
-    size_t first =
-        (2 * index + 1) * factors->coarseness.rows / (2 * quantiser->sampled_bands) * rows;
-    quantise_band(&work, first, min_size(first + rows, factors->tiling.rows),
-                  quantiser->energies + index * factors->shape.count);
+    size_t rows = ZONE / factors->tiling.side;
+    size_t first = (2 * index + 1) * factors->coarseness.rows / (2 * quantiser->samples) * rows;
+    quantise_zone_row(&work, first, min_size(first + rows, factors->tiling.rows),
+                      quantiser->energies + index * factors->shape.count);
     quantiser->costs[index] = work.cost;
     buffer_free(&work.store);
     return SVDIMG_OK;
@@ -220,16 +220,16 @@ svdimg_status quantise_scores(svdimg_context *context, const plane_source *sourc
 svdimg_status estimate_scores(svdimg_context *context, const plane_source *source,
                               score_choices choices, patch_factors *factors, score_cost *cost)
 {
-    size_t bands = factors->coarseness.rows;
-    size_t count = max_size(bands / BAND_SPACING, min_size(bands, FEWEST_SAMPLED_BANDS));
-    count = min_size(count, MOST_SAMPLED_BANDS);
-    score_quantiser quantiser = {source, choices, factors, .sampled_bands = count};
-    svdimg_status status = run_tasks(context, &quantiser, count, sample_band);
+    size_t zone_rows = factors->coarseness.rows;
+    size_t count = max_size(zone_rows / SAMPLE_SPACING, min_size(zone_rows, FEWEST_SAMPLES));
+    count = min_size(count, MOST_SAMPLES);
+    score_quantiser quantiser = {source, choices, factors, .samples = count};
+    svdimg_status status = run_tasks(context, &quantiser, count, sample_zone_row);
     release(quantiser.energies);
     *cost = (score_cost){0};
     for (size_t i = 0; i < count; i++) {
-        cost->bits += quantiser.costs[i].bits * (double)bands / (double)count;
-        cost->squared_error += quantiser.costs[i].squared_error * (double)bands / (double)count;
+        cost->bits += quantiser.costs[i].bits * (double)zone_rows / (double)count;
+        cost->squared_error += quantiser.costs[i].squared_error * (double)zone_rows / (double)count;
     }
     return status;
 }

@@ -12,7 +12,7 @@ typedef struct {
     bool fits_axes;   /* or else keeps the regions' axes as they are */
 } score_choices;
 
-/* With the factors' steps and means. A stripe must begin where a band does. */
+/* With the factors' steps and means. A stripe must begin where a row of zones does. */
 svdimg_status quantise_scores(svdimg_context *context, const plane_source *source,
                               score_choices choices, patch_factors *factors, kept_layers *kept);
 
@@ -21,7 +21,7 @@ typedef struct {
     double bits, squared_error;
 } score_cost;
 
-/* What that would cost, judged from a few bands. It spoils the factors' scores. */
+/* What that would cost, judged from a few rows of zones. It spoils the factors' scores. */
 svdimg_status estimate_scores(svdimg_context *context, const plane_source *source,
                               score_choices choices, patch_factors *factors, score_cost *cost);
 

@@ -1,4 +1,4 @@
-/* How the quantiser's step changes with a layer's frequency, and from block to block.
+/* How the quantiser's step changes with a layer's frequency, and from zone to zone.
  * docs/format.md, "Steps". */
 #ifndef SVDIMG_PATCH_STEPS_H
 #define SVDIMG_PATCH_STEPS_H
@@ -8,7 +8,7 @@
 /* Steps, and the factors that change them, are geometric codes. */
 enum { STEP_BITS = 9, STEP_LIMIT = 40 << STEP_BITS };
 
-/* Each block of BAND by BAND pixels has a coarseness, in quarter octaves. */
+/* Each zone has a coarseness, in quarter octaves. */
 enum { COARSENESS_CODE = 1 << (STEP_BITS - 2) };
 
 enum { PROFILE_KNOTS = 7, KNOTS_PER_OCTAVE = 32, FOLLOW_UNIT = 16 };

@@ -141,10 +141,15 @@ static void totals_are_left_out(void **state)
         "n,x,y\na,1,2\nb,3,5\nc,5,2\nAll,3,3\n",
         "n,x,y\na,1,2\nb,3,5\nc,5,2\n,9,9\n",
         "n,x,y\na,1,2\nb,3,5\nTotal,4,7\nc,5,2\n",
+        "n,x,y\na,1,2\nb,3,5\n,4,7\nc,5,2\n",
+        "n,x,y\na,1,2\nb,3,5\nc,5,2\n\u03a3,9,9\n",
         "n,x,y\na,1,2\nb,3,5\nNorth total,4,7\nc,5,2\nSubtotal,5,2\nGrand Total,9,9\nSD,2,1.7\n",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_reads_as(texts[i], "x y | n | 1 2 <a> / 3 5 <b> / 5 2 <c>");
+    assert_reads_as("g,n,x\nN,a,1\nN,b,3\nN,N total,4\nS,c,2\n",
+                    "x | g n | 1 <N> <a> / 3 <N> <b> / 2 <S> <c>");
+    assert_reads_as("n,x,y\na,1,2\nb,3,5\nc,4,7\n", "x y | n | 1 2 <a> / 3 5 <b> / 4 7 <c>");
 }
 
 static void options_settle_what_is_in_doubt(void **state)
@@ -165,6 +170,9 @@ static void options_settle_what_is_in_doubt(void **state)
         {"a\tb\n1.234\t1\n950\t2\n", SVDIMG_OPTION_DECIMAL, ',', "a b | | 1234 1 / 950 2"},
         {"1990,2015\n1,2\n", SVDIMG_OPTION_HEADER, 1, "1990 2015 | | 1 2"},
         {"1990,2015\n1,2\n", SVDIMG_OPTION_HEADER, 0, "| | 1990 2015 / 1 2"},
+        {"c,2015,1990,2000\np,1,2,5\n", SVDIMG_OPTION_HEADER, 1, "2015 1990 2000 | c | 1 2 5 <p>"},
+        {"day,1,2,3\np,1,2,5\n", SVDIMG_OPTION_HEADER, 1, "1 2 3 | day | 1 2 5 <p>"},
+        {"mg,0.1,1,10\np,1,2,5\n", SVDIMG_OPTION_HEADER, 1, "0.1 1 10 | mg | 1 2 5 <p>"},
         {"<18,>65\n1,2\n", SVDIMG_OPTION_HEADER, 1, "<18 >65 | | 1 2"},
         {"mg,1,5\na,.2,.3\nb,.1,.4\nc,.3,.3\n", SVDIMG_OPTION_HEADER, 1,
          "1 5 | mg | 0.2 0.3 <a> / 0.1 0.4 <b> / 0.3 0.3 <c>"},
@@ -202,6 +210,9 @@ static void bad_cells_are_named(void **state)
         {"x;y\n1,5;2\n2,5;2\n3.5;4\n", "row 4, column 1 (x): \"3.5\" has another decimal mark"},
         {"x,y\n<0.1,<0.1\n1,2\n3,1\n", "row 2, column 1 (x): \"<0.1\" is not a number"},
         {"<0.1,<0.1\n1,2\n3,1\n", "row 1, column 1: \"<0.1\""},
+        {"x,y\n< LOD,< LOD\n1,2\n3,1\n", "row 2, column 1 (x): \"< LOD\""},
+        {"x,y\nBDL,trace\n1,2\n3,1\n", "row 2, column 1 (x): \"BDL\""},
+        {"x,y\n1,2\n3,1\nnot taken,not taken\n", "row 4, column 1 (x): \"not taken\""},
         {"x,y\nND,ND\n1,2\n3,1\n", "row 2, column 1 (x): \"ND\""},
         {"x,y\n<1,2\n<1,3\n4,5\n", "row 2, column 1 (x): \"<1\""},
         {"x,y\n12%,1\n15,3\n", "row 3, column 1 (x): \"15\" differs"},

@@ -14,9 +14,10 @@ static const char *const SPACES[] = {" ", "\u00a0", "\u202f", "\u2009", "\xa0", 
 static const char *const APOSTROPHES[] = {"'", "\u2019", NULL};
 static const char *const UNITS[] = {"%", "$", "\u20ac", "\u00a3", "\u00a5", "\u20b9", NULL};
 static const char *const MISSING[] = {
-    "nan",     "na",      "n/a",    "n.a.",  "<na>",  "nd",     "n.d.",    "null",     "none",
-    "missing", "inf",     "?",      "-",     "--",    ".",      "\u221e",  "\u2013",   "\u2014",
-    "#n/a",    "#div/0!", "#name?", "#num!", "#ref!", "#null!", "#value!", "infinity", NULL};
+    "nan",     "na",      "n/a",     "n.a.",  "<na>",  "nd",     "n.d.",    "null",     "none",
+    "missing", "inf",     "?",       "-",     "--",    ".",      "\u221e",  "\u2013",   "\u2014",
+    "#n/a",    "#div/0!", "#name?",  "#num!", "#ref!", "#null!", "#value!", "infinity", "bdl",
+    "nil",     "trace",   "no data", "n.a",   "n.d",   NULL};
 
 bool cell_is_plain(const char *cell, double *value)
 {
@@ -135,8 +136,7 @@ static cell_kind kind_of_text(const char *cell)
         if (strcasecmp(word, *missing) == 0)
             return CELL_MISSING;
     static const char *const BOUNDS[] = {"<", ">", "~", "\u2264", "\u2265", NULL};
-    return take(&cell, BOUNDS) && !cell[strspn(cell, "0123456789.,=eE- %")] ? CELL_BOUND
-                                                                            : CELL_TEXT;
+    return take(&cell, BOUNDS) && !strchr(cell, '>') ? CELL_BOUND : CELL_TEXT;
 }
 
 cell_content cell_read(const char *cell, char mark)

@@ -8,7 +8,7 @@ typedef enum {
     CELL_EMPTY,
     CELL_TEXT,
     CELL_MISSING,   /* NaN, infinity, NA, #DIV/0! and the like */
-    CELL_BOUND,     /* <0.1 */
+    CELL_BOUND,     /* <0.1, or <LOD */
     CELL_WHOLE,     /* a number with no point or comma */
     CELL_POINT,     /* a number only if the decimal mark is a point: 1.5 */
     CELL_COMMA,     /* only if it is a comma: 1,5 */

@@ -12,15 +12,15 @@ enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LEAST_WAVELENGTH = 100, FEW = 3, FAR
 
 /* What a record holds in the numeric columns. */
 typedef struct {
-    size_t texts, missing, bounds, numbers, wholes;
-    size_t rises, falls, even_steps; /* from each number to the next */
+    size_t texts, missing, bounds, numbers, wholes, years;
+    size_t rises, falls, even_steps, even_ratios; /* from each number to the next */
     double first, last;
 } line_summary;
 
 static line_summary summarise(const table_layout *layout, const record_reader *record)
 {
     line_summary line = {0};
-    double step = 0;
+    double step = 0, ratio = 0;
     for (size_t i = 0; i < layout->width; i++) {
         cell_content cell = {CELL_EMPTY, 0, 0};
         if (layout->columns[i].role == COLUMN_NUMBERS)
@@ -29,11 +29,15 @@ static line_summary summarise(const table_layout *layout, const record_reader *r
         line.missing += cell.kind == CELL_MISSING;
         line.bounds += cell.kind == CELL_BOUND;
         line.wholes += cell.kind == CELL_WHOLE;
+        line.years +=
+            cell.kind == CELL_WHOLE && cell.value >= FIRST_YEAR && cell.value <= LAST_YEAR;
         if (!is_number(cell.kind))
             continue;
         if (line.numbers++ == 0)
             line.first = line.last = cell.value;
         step = line.numbers == 2 ? cell.value - line.last : step;
+        ratio = line.numbers == 2 && step != 0 && line.last > 0 ? cell.value / line.last : ratio;
+        line.even_ratios += fabs(cell.value - line.last * ratio) < 1e-9 * cell.value;
         line.rises += cell.value > line.last;
         line.falls += cell.value < line.last;
         line.even_steps += step != 0 && cell.value - line.last == step;
@@ -47,10 +51,11 @@ static bool is_even(const line_summary *line)
     return line->wholes == line->numbers && line->even_steps + 1 == line->numbers;
 }
 
-static bool holds_years(const line_summary *line)
+/* As 1, 2, 3 or 0.1, 1, 10. */
+static bool is_series(const line_summary *line)
 {
-    return line->wholes == line->numbers && fmin(line->first, line->last) >= FIRST_YEAR &&
-           fmax(line->first, line->last) <= LAST_YEAR;
+    return line->numbers >= FEW &&
+           (line->even_steps + 1 == line->numbers || line->even_ratios + 1 == line->numbers);
 }
 
 /* Whether each number of the record differs from its whole column, in size or by being whole. */
@@ -67,14 +72,15 @@ static bool stands_apart(const table_layout *layout, const record_reader *record
     return true;
 }
 
-/* Numbers that rise or fall all along the first line may be names: years, wavelengths, doses, or
- * pandas's 0, 1, 2. Leaves the columns as the rows below give them, and the record current. */
+/* Years on the first line, or numbers that rise or fall all along it, may be names: wavelengths,
+ * doses, or pandas's 0, 1, 2. The columns are judged again without that line, and the reader is
+ * left on it. */
 static header_choice judge_numbered_line(table_layout *layout, line_summary line)
 {
     record_reader *record = &layout->reader;
     text_span text = record->text;
-    if (line.missing || line.bounds ||
-        (line.rises + 1 != line.numbers && line.falls + 1 != line.numbers))
+    bool ordered = line.rises + 1 == line.numbers || line.falls + 1 == line.numbers;
+    if (line.missing || line.bounds || !line.numbers || (!ordered && line.years < line.numbers))
         return HEADER_ABSENT;
     records_next(record);
     line_summary next = summarise(layout, record);
@@ -87,15 +93,17 @@ static header_choice judge_numbered_line(table_layout *layout, line_summary line
     const char *corner = record_cell(record, 0);
     bool titled = !is_number(cell_read(corner, '.').kind), apart = stands_apart(layout, record);
     bool counts = is_even(&line) && line.first == 0 && line.last + 1 == (double)line.numbers;
-    bool years = holds_years(&line) && !holds_years(&next) && (titled || line.numbers > 1);
+    bool years =
+        line.years == line.numbers && next.years < next.numbers && (titled || line.numbers > 1);
     bool wavelengths = is_even(&line) && line.first >= LEAST_WAVELENGTH && line.numbers >= FEW;
     if (counts && (!*corner || line.texts || (line.numbers >= FEW && !next.wholes)))
         return HEADER_PRESENT;
-    if (titled && line.numbers > 1 && (years || (wavelengths && (apart || !*corner))) &&
+    if (titled && ordered && line.numbers > 1 && (years || (wavelengths && (apart || !*corner))) &&
         (apart || !*corner || layout->sampled_rows >= FEW * FEW))
         return HEADER_PRESENT;
     bool odd = apart && layout->sampled_rows >= FEW && line.numbers + titled >= FEW;
-    bool doubtful = years || odd || (counts && line.numbers > FEW && !is_even(&next)) ||
+    bool doubtful = years || odd || (titled && is_series(&line) && !is_series(&next)) ||
+                    (counts && line.numbers > FEW && !is_even(&next)) ||
                     (counts && apart && layout->sampled_rows >= FEW) ||
                     (!*corner && layout->columns->role == COLUMN_LABELS);
     return doubtful ? HEADER_UNKNOWN : HEADER_ABSENT;
@@ -132,8 +140,9 @@ static bool is_units_line(const table_layout *layout, const record_reader *recor
     return all_dashes || (!named && line.texts + line.missing > 1);
 }
 
-/* Reads down to the first full row. Of adjacent lines that could be the header, the first of the
- * fullest is. Sets *shift if the header has no cell for the first column. */
+/* Reads down to the first full row. Where adjacent lines could each be the header, the one with the
+ * most cells is, and of equals the first. Sets *shift if the header has no cell for the first
+ * column. */
 static svdimg_status find_top(svdimg_context *context, table_layout *layout, size_t *shift)
 {
     header_choice given = layout->header_given;
@@ -177,8 +186,9 @@ static svdimg_status find_top(svdimg_context *context, table_layout *layout, siz
     return SVDIMG_OK;
 }
 
-/* Closing notes hold no number. Unless an empty line sets them off, they have to be what no row
- * could start with, or a file cut off in its last row would pass. */
+/* Closing notes hold no number. Without an empty line above it, a note must be a phrase where a
+ * number belongs, and shorter than a row. Anything else may be a bad row, or one that was cut off.
+ */
 static void drop_notes(table_layout *layout)
 {
     record_reader *record = &layout->reader;
@@ -193,7 +203,8 @@ static void drop_notes(table_layout *layout)
         for (size_t i = 0; i < record->filled; i++)
             if (cell_read(record_cell(record, i), '.').kind != CELL_TEXT || strchr(first, '"'))
                 return;
-        bool phrase = layout->columns->role != COLUMN_LABELS && strchr(first, ' ');
+        bool phrase = layout->columns->role != COLUMN_LABELS && strchr(first, ' ') &&
+                      record->filled < layout->used;
         doubtful = !empty && (doubtful || !phrase);
         layout->body.end = doubtful ? layout->body.end : end;
     }

@@ -42,6 +42,14 @@ static size_t agreeing(const double *values, const double *sums, size_t columns,
     return agreed;
 }
 
+static bool mentions_total(const svdimg_table *table, size_t row)
+{
+    for (size_t i = 0; i < table->label_columns; i++)
+        if (strcasestr(table->labels[row * table->label_columns + i], "total"))
+            return true;
+    return false;
+}
+
 svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_table *table)
 {
     size_t columns = table->columns, labels = table->label_columns, closing = table->rows;
@@ -55,11 +63,16 @@ svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_tabl
     for (size_t row = 0; status == SVDIMG_OK && row < table->rows; row++) {
         const double *values = table->values + row * columns;
         const char *name = called(TOTALS, table, row), *first = table->labels[row * labels];
-        /* "North total", or a last row with no name, needs most of the columns to bear it out. */
-        bool hinted = strcasestr(first, "total") || (!*first && row + 1 == table->rows && kept > 1);
+        /* The less its name says, the more columns must bear a total out: one for "Total", most for
+         * "North total" or a last row with no name, and all, as sums, for any other. */
+        bool last = row + 1 == table->rows;
         size_t needed = name ? 1 : columns / 2 + 1;
-        if ((name || hinted) && (agreeing(values, sums, columns, kept) >= needed ||
-                                 agreeing(values, group_sums, columns, group) >= needed)) {
+        bool hinted = name || mentions_total(table, row) || (!*first && last && kept > 1);
+        bool unnamed = columns > 1 && group >= (*first ? 3 : 2) && (last || !*first) &&
+                       (agreeing(values, sums, columns, 1) == columns ||
+                        agreeing(values, group_sums, columns, 1) == columns);
+        if (unnamed || (hinted && (agreeing(values, sums, columns, kept) >= needed ||
+                                   agreeing(values, group_sums, columns, group) >= needed))) {
             memset(group_sums, 0, columns * sizeof *sums);
             group = 0;
             if (row >= closing)

@@ -27,7 +27,7 @@ _svdimg() {
     else
         case $before in
         --layout) choices='whole patch' ;;
-        --format) choices='png jpg pnm' ;;
+        --format) choices='png jpg pnm bmp' ;;
         --decimal) choices='point comma' ;;
         pca) choices='bands images table' ;;
         esac

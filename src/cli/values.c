@@ -82,8 +82,8 @@ const value_type layout_type =
     WORDS("whole or patch", {"whole", SVDIMG_LAYOUT_WHOLE}, {"patch", SVDIMG_LAYOUT_PATCH});
 /* These are the endings of file names too. */
 const value_type format_type =
-    WORDS("png, jpg or pnm", {"png", SVDIMG_PNG}, {"jpg", SVDIMG_JPEG}, {"jpeg", SVDIMG_JPEG},
-          {"pnm", SVDIMG_PNM}, {"ppm", SVDIMG_PNM}, {"pgm", SVDIMG_PNM});
+    WORDS("png, jpg, pnm or bmp", {"png", SVDIMG_PNG}, {"jpg", SVDIMG_JPEG}, {"jpeg", SVDIMG_JPEG},
+          {"pnm", SVDIMG_PNM}, {"ppm", SVDIMG_PNM}, {"pgm", SVDIMG_PNM}, {"bmp", SVDIMG_BMP});
 
 bool value_parse(const value_type *type, const char *text, double *value)
 {

@@ -111,6 +111,7 @@ class Decompress(CodecTest):
             ("--format pnm -o out/", "out/a.decoded.pnm", b"P6"),
             ("-o b.JPG", "b.JPG", b"\xff\xd8"),
             ("-o b.ppm", "b.ppm", b"P6"),
+            ("-o b.bmp", "b.bmp", b"BM"),
             ("-o b.pgm", "b.pgm", b"P5"),
             ("-o b.data --format png", "b.data", b"\x89PNG"),
         ):
@@ -118,6 +119,7 @@ class Decompress(CodecTest):
             self.assertEqual((told["output"], told["bytes"]), (name, os.path.getsize(name)))
             self.assertTrue(Path(name).read_bytes().startswith(start), name)
         self.assertEqual(self.read("b.ppm"), self.read("a.decoded.png"))
+        self.assertEqual(self.report("compare", "b.bmp", "b.ppm")["frobenius_error"], 0)
 
     def test_jpeg_quality(self):
         low, high = (self.report("decompress", "a.svdz", "-f", "-o", "b.jpg", "--quality", quality)

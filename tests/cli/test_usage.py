@@ -59,7 +59,7 @@ class Mistakes(CommandTest):
             "compress a.png a.png -o -": "need a folder",
             "decompress a.svdz -o a.webp": ".png, .jpg",
             "decompress a.svdz -o b.png --format jpg": "contradicts",
-            "decompress a.svdz --format gif": "png, jpg or pnm",
+            "decompress a.svdz --format gif": "png, jpg, pnm",
             "decompress a.svdz --quality 50": "JPEG",
             "decompress a.svdz --quality 0 --format jpg": "1 to 100",
             "truncate a.svdz -k 2": "-o",

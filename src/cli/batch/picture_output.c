@@ -33,9 +33,10 @@ static int choose_format(const cli_options *options, svdimg_format *format)
     }
     return given || is_stream(path)
                ? EXIT_DONE
-               : usage_error("%s: end the name with .png, .jpg, .pnm, .ppm or .pgm, or with / for "
-                             "a folder, or give --format",
-                             path);
+               : usage_error(
+                     "%s: end the name with .png, .jpg, .bmp, .pnm, .ppm or .pgm, or with / for "
+                     "a folder, or give --format",
+                     path);
 }
 
 int picture_output_choose(const cli_options *options, const char *mark, picture_output *output)
@@ -67,7 +68,8 @@ bool picture_output_write(const picture_output *output, file_job *job, svdimg_im
     bool done = succeeded(job->context, job->task->input, status) && job_write(job, &file);
     if (done)
         print_notices(job->task->input, notices);
-    job->located = output->format != SVDIMG_PNM && svdimg_metadata_has_location(&image->metadata);
+    job->located = output->format != SVDIMG_PNM && output->format != SVDIMG_BMP &&
+                   svdimg_metadata_has_location(&image->metadata);
     svdimg_bytes_free(&file);
     return done;
 }

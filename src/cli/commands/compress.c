@@ -131,7 +131,7 @@ const cli_command compress_command = {
     .summary = "store a picture's truncated SVD in a .svdz file",
     .operands = "IMAGE...",
     .least = 1,
-    .description = "Compresses PNG, JPEG, PGM or PPM pictures: photo.jpg becomes photo.svdz.\n"
+    .description = "Compresses PNG, JPEG, PNM, BMP or GIF pictures: photo.jpg becomes photo.svdz.\n"
                    "Give at most one target. --rank, --error and --energy use the whole layout,\n"
                    "where each channel is one matrix. --psnr, --size and --quality use the patch\n"
                    "layout, which takes far fewer bytes. The default is --quality 75.\n"

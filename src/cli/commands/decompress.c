@@ -63,7 +63,7 @@ static int run(const cli_options *options)
 
 const cli_command decompress_command = {
     .name = "decompress",
-    .summary = "decode a .svdz file to PNG, JPEG or PNM",
+    .summary = "decode a .svdz file to PNG, JPEG, PNM or BMP",
     .operands = "FILE...",
     .least = 1,
     .description = "Decodes .svdz files: photo.svdz becomes photo.decoded.png. PNG keeps the\n"

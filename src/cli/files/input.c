@@ -51,7 +51,7 @@ static bool head_is_usable(svdimg_context *context, const input_file *input)
         return succeeded(context, input->path, status);
     return FAILED(input->path, "not %s",
                   input->kinds & INPUT_TABLE     ? "a picture or a table of numbers"
-                  : input->kinds & INPUT_PICTURE ? "a PNG, JPEG, PGM or PPM picture"
+                  : input->kinds & INPUT_PICTURE ? "a PNG, JPEG, PGM, PPM, BMP or GIF picture"
                                                  : "a .svdz file");
 }
 

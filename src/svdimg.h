@@ -140,6 +140,7 @@ typedef enum {
     SVDIMG_OPTION_MAX_ERROR,  /* the target of that name */
     SVDIMG_OPTION_FRAME,      /* the one frame of a stack to decode, counted from 1 */
     SVDIMG_OPTION_FRAME_AXIS, /* an array's frames lie along axis 0, or -1 for the last */
+    SVDIMG_OPTION_KEEP_ALPHA, /* 1 to store a picture's alpha even where all is opaque */
     SVDIMG_OPTION_COUNT,      /* grows from release to release */
 } svdimg_option;
 
@@ -410,8 +411,8 @@ typedef struct {
     double range_psnr; /* of the decoded pixels, with the width of that range as the peak */
 } svdimg_compressed;
 
-/* Heeds SVDIMG_OPTION_LAYOUT, and at most one target. With no layout given, a size that a lossless
- * file fits gives one. The result is NULL after a failure. */
+/* Heeds SVDIMG_OPTION_LAYOUT, SVDIMG_OPTION_KEEP_ALPHA, and at most one target. With no layout
+ * given, a size that a lossless file fits gives one. The result is NULL after a failure. */
 SVDIMG_CHECKED svdimg_status svdimg_compress_with(svdimg_context *context,
                                                   const svdimg_image *image,
                                                   const svdimg_options *options,

@@ -105,12 +105,14 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool 
 }
 
 static svdimg_status compress_to_layers(svdimg_context *context, const svdimg_image *image,
-                                        svdimg_compress_options goal, svdimg_compressed *made)
+                                        svdimg_compress_options goal, const svdimg_options *options,
+                                        svdimg_compressed *made)
 {
     USE_BLAS(context);
     byte_buffer metadata = {0}, alpha = {0};
     svdimg_status status = metadata_write(context, &metadata, &image->metadata);
-    if (status == SVDIMG_OK && !image_is_opaque(image))
+    bool keeps_any = option_value(options, SVDIMG_OPTION_KEEP_ALPHA, 0) != 0;
+    if (status == SVDIMG_OK && image->alpha && (keeps_any || !image_is_opaque(image)))
         status = alpha_write(context, &alpha, image);
     container frame = {.header = {.layout = goal.layout},
                        .parts = {[PART_ALPHA] = reader_of(alpha.data, alpha.size),
@@ -128,10 +130,9 @@ static svdimg_status compress_to_layers(svdimg_context *context, const svdimg_im
     return status;
 }
 
-/* Photos are smaller as layers with their worst samples mended, and drawings in the exact layout.
- */
+/* Photos are smaller as layers with their worst samples mended, and drawings without. */
 static svdimg_status compress_within(svdimg_context *context, const svdimg_image *image,
-                                     svdimg_compressed *made)
+                                     const svdimg_options *options, svdimg_compressed *made)
 {
     int peak = sample_peak(image->depth), tolerance = (int)fmin(made->value, peak);
     if (!tolerance)
@@ -140,27 +141,28 @@ static svdimg_status compress_within(svdimg_context *context, const svdimg_image
     double reach = tolerance + 0.5, unit = (made->range_high - made->range_low) / 255;
     double psnr = 20 * log10(peak / (0.62 * reach * pow(fmax(reach / unit, 1.5), -0.27)));
     svdimg_compress_options goal = {SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_PSNR, psnr};
-    TRY(compress_to_layers(context, image, goal, made));
+    TRY(compress_to_layers(context, image, goal, options, made));
     TRY(mend_outliers(context, image, tolerance, made));
     return try_exact_layout(context, image, tolerance, (double)made->file.size, made);
 }
 
 static svdimg_status compress(svdimg_context *context, const svdimg_image *image,
-                              svdimg_compress_options goal, bool any_layout,
+                              svdimg_compress_options goal, const svdimg_options *options,
                               svdimg_compressed *made)
 {
     sample_range range;
     TRY(find_range(context, image, &range));
     made->range_low = range.low;
     made->range_high = range.high;
-    progress_until(
-        context, goal.target == SVDIMG_TARGET_MAX_ERROR && goal.value < 1 ? 1 : PROGRESS_PREPARED);
+    bool lossless = goal.target == SVDIMG_TARGET_MAX_ERROR && goal.value < 1;
+    progress_until(context, lossless ? 1 : PROGRESS_PREPARED);
+    bool any_layout = option_value(options, SVDIMG_OPTION_LAYOUT, 0) == SVDIMG_LAYOUT_AUTO;
     if (goal.target == SVDIMG_TARGET_MAX_ERROR)
-        TRY(compress_within(context, image, made));
+        TRY(compress_within(context, image, options, made));
     else if (goal.target == SVDIMG_TARGET_SIZE && any_layout)
         TRY(try_exact_layout(context, image, 0, goal.value, made));
     if (!made->file.data)
-        TRY(compress_to_layers(context, image, goal, made));
+        TRY(compress_to_layers(context, image, goal, options, made));
     double share = (double)(range.high - range.low) / sample_peak(image->depth);
     made->range_psnr = made->report.decoded.psnr + 20 * log10(share);
     return SVDIMG_OK;
@@ -178,8 +180,7 @@ svdimg_status svdimg_compress_with(svdimg_context *context, const svdimg_image *
     if (!made)
         return FAIL_MEMORY(context);
     *made = (svdimg_compressed){.target = goal.target, .value = goal.value};
-    bool any_layout = option_value(options, SVDIMG_OPTION_LAYOUT, 0) == SVDIMG_LAYOUT_AUTO;
-    svdimg_status status = compress(context, image, goal, any_layout, made);
+    svdimg_status status = compress(context, image, goal, options, made);
     if (status == SVDIMG_OK)
         *result = made;
     else

@@ -17,7 +17,7 @@ OPTION(LOSSLESS, "lossless", "keep every sample exactly", SWITCH, PASSED(LOSSLES
 OPTION(MAX_ERROR, "max-error", "keep every sample within N of its value", TAKES("N", distance),
        PASSED(MAX_ERROR))
 OPTION(LAYOUT, "layout", "whole or patch", TAKES("NAME", layout), PASSED(LAYOUT))
-OPTION(FORMAT, "format", "png, jpg, pnm or bmp (default: by OUT's ending, or png)",
+OPTION(FORMAT, "format", "png, jpg, pnm or bmp (default: OUT's ending, or png)",
        TAKES("NAME", format))
 OPTION(FIT, "fit", "shrink to at most this on the longer side", TAKES("PIXELS", count), PASSED(FIT))
 OPTION(GRAY, "gray", "turn the picture grey first", SWITCH)

@@ -1,7 +1,6 @@
 #include "image/errors.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
 #include "image/image.h"

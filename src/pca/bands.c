@@ -24,7 +24,7 @@ static size_t strip_length(size_t bands)
     return max_size(STRIP_SAMPLES / bands, LEAST_STRIP);
 }
 
-/* One band after another. */
+/* Fills the strip with `count` pixels of one band after another. */
 static void read_pixels(const svdimg_image *image, size_t bands, size_t first, size_t count,
                         double *strip)
 {

@@ -1,7 +1,6 @@
 #include "pca/names.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@
 #include "pca/images.h"
 
 #include "base/context.h"
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sizes.h"
 
@@ -40,7 +39,8 @@ static void read_component(const sheet_job *job, size_t tile, double *features)
         features[j] = 0.5 + direction[j] * (0.5 / peak);
 }
 
-/* Where there are too many, they are picked evenly. */
+/* Even tiles are pictures, and odd ones their reconstructions. Of too many, some are picked evenly.
+ */
 static void read_pair(const sheet_job *job, size_t tile, double *features)
 {
     const svdimg_model *model = &job->pca->model;

@@ -111,8 +111,8 @@ static void gather_patches(region *area, region_plane *planes, size_t y)
             }
 }
 
-/* Both passes' patches count: in a picture of blocks, each has edges that the other lacks.
- * Half of each row is enough: the left and the right in turn. */
+/* Fits the basis to patches at both even and odd places, since in a picture of blocks each kind
+ * has edges that the other lacks. To save time, rows give their left and right halves by turns. */
 static svdimg_status solve_basis(region *area, eigen_problem *problem)
 {
     size_t samples = area->samples;

@@ -2,6 +2,7 @@
 
 #include "cli/values.h"
 
+#include <libgen.h>
 #include <stdio.h>
 
 const char *path_name(const char *path)
@@ -18,14 +19,9 @@ const char *path_ending(const char *path)
 
 void path_parent(const char *path, char parent[PATH_MAX])
 {
-    size_t length = strlen(path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    while (length > 0 && path[length - 1] != '/')
-        length--;
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    snprintf(parent, PATH_MAX, "%.*s", length ? (int)length : 1, length ? path : ".");
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    snprintf(parent, PATH_MAX, "%s", dirname(copy));
 }
 
 joined_path path_join(const char *folder, const char *name)

@@ -43,8 +43,7 @@ typedef struct {
     byte_reader body;
 } jpeg_segment;
 
-/* False at the end of the picture, and `rest` is then what follows.
- */
+/* False at the end of the picture, and `rest` is then what follows. */
 bool jpeg_next_segment(byte_reader *rest, jpeg_segment *segment);
 
 /* Samsung's panoramas have no closing marker, so only the trailer tells where their pixels end.

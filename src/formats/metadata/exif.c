@@ -129,7 +129,7 @@ static void remove_thumbnail(svdimg_bytes *exif)
         exif->size = start;
 }
 
-/* A centre, then nothing, a diameter, or a width and a height. */
+/* The tag holds the subject's centre, and may add a diameter, or a width and a height. */
 static void turn_subject(svdimg_bytes *exif, size_t directory, size_t tag, picture_turn turn)
 {
     size_t entry = find_entry(exif, directory, tag),

@@ -70,7 +70,8 @@ static void turn_numbers(picture_turn turn, const byte_reader *texts, bool from_
     }
 }
 
-/* Finds each field's next value, as a polygon has many. Fields of one name take turns. */
+/* Finds each field's next value, as a polygon has many. In an RDF list all the fields are called
+ * "li", so they share one place and are read in order. */
 static bool next_fields(const region_form *form, xml_search *search, xml_scanner *places,
                         byte_reader *texts)
 {

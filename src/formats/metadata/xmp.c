@@ -11,7 +11,8 @@ static const xml_name THUMBNAILS = {ADOBE "xap/1.0/", "Thumbnails"};
 static const xml_name EXTENSION = {ADOBE "xmp/note/", "HasExtendedXMP"};
 static const xml_name PROPERTIES = {RDF, "RDF"};
 
-/* They can't be swapped in place, and the picture itself says the same. */
+/* Removed when width and height change places: the numbers may differ in length, so they can't be
+ * swapped in place, and the file states its size anyway. */
 static const xml_name DIMENSIONS[] = {
     {ADOBE "tiff/1.0/", "ImageWidth"},
     {ADOBE "tiff/1.0/", "ImageLength"},

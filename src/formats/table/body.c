@@ -95,7 +95,7 @@ static void describe_fault(const table_layout *layout, const record_reader *reco
         *c = (char)((unsigned char)*c < ' ' ? ' ' : *c);
 }
 
-/* As where two files have been joined. */
+/* The header comes again where two files have been joined. */
 static bool repeats_header(text_span header, const record_reader *record)
 {
     ptrdiff_t size = record->text.end - record->text.start;

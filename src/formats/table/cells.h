@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     cell_kind kind;
-    double value; /* of two, the one under the mark that was asked for */
+    double value; /* if ambiguous, as read with the mark that was asked for */
     char unit;    /* '%', a code for the currency, or 0 */
 } cell_content;
 

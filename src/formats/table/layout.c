@@ -70,7 +70,8 @@ static trial try_delimiter(table_layout *layout, char delimiter)
     return result;
 }
 
-/* Commas and spaces also turn up inside cells, so they must do better than an earlier delimiter. */
+/* Delimiters are tried from the least likely to stand inside a cell to the most, so a later one
+ * replaces an earlier only if it gives more regular rows, or leaves less text among the numbers. */
 static bool is_better(const trial *later, const trial *earlier, char mark)
 {
     if (later->delimiter == DELIMIT_NOTHING && earlier->delimiter == ',' &&
@@ -147,7 +148,8 @@ static column_role role_of(const size_t *seen)
     return seen[CELL_MISSING] ? COLUMN_NUMBERS : COLUMN_UNUSED;
 }
 
-/* A column's own numbers settle its decimal mark, then those of the whole table, then custom. */
+/* A column's own numbers settle its decimal mark, or else those of the whole table. Where none
+ * does, tables of semicolons have commas and others have points. */
 static void choose_mark(const table_layout *layout, size_t points, size_t commas, table_column *c)
 {
     char delimiter = layout->reader.delimiter;

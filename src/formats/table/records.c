@@ -77,7 +77,7 @@ static void parse_record(record_reader *reader, text_span line)
     reader->text = (text_span){line.start, reader->rest.start, line.line};
 }
 
-/* As Markdown and database shells draw them. */
+/* A line such as |---|---|, as Markdown and database shells draw. */
 static bool is_ruled(text_span line)
 {
     size_t strokes = 0;

@@ -10,7 +10,7 @@ static const char *const TOTALS[] = {"total",  "totals",  "subtotal", "grand tot
                                      "mean",   "average", "all",      "gesamt",      "summe",
                                      "totale", "totaal",  NULL};
 
-/* These count only at the end and below one of the above, since nothing checks them. */
+/* Nothing checks these by arithmetic, so they are dropped only below a table's closing total. */
 static const char *const STATISTICS[] = {
     "sd",       "std",    "stdev", "stddev",  "std dev", "standard deviation",
     "variance", "median", "min",   "minimum", "max",     "maximum",
@@ -57,10 +57,12 @@ svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_tabl
            (called(TOTALS, table, closing - 1) || called(STATISTICS, table, closing - 1)))
         closing--;
     /* Of all the rows so far, and of the group since the last total. */
-    double *sums = allocate_zeroed(2 * columns, sizeof *sums), *group_sums = sums + columns;
-    svdimg_status status = sums ? SVDIMG_OK : FAIL_MEMORY(context);
+    SCOPED_BLOCK double *sums = allocate_zeroed(2 * columns, sizeof *sums);
+    if (!sums)
+        return FAIL_MEMORY(context);
+    double *group_sums = sums + columns;
     size_t kept = 0, group = 0;
-    for (size_t row = 0; status == SVDIMG_OK && row < table->rows; row++) {
+    for (size_t row = 0; row < table->rows; row++) {
         const double *values = table->values + row * columns;
         const char *name = called(TOTALS, table, row), *first = table->labels[row * labels];
         /* The less its name says, the more columns must bear a total out: one for "Total", most for
@@ -78,10 +80,10 @@ svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_tabl
             if (row >= closing)
                 break;
         } else if (name && !may_be_data) {
-            status = FAIL(context, SVDIMG_DAMAGED,
-                          "the row \"%.*s\" is not the sum or mean of those above; delete it or, "
-                          "if it is data, name its column with --label",
-                          (int)strcspn(name, ":"), name);
+            return FAIL(context, SVDIMG_DAMAGED,
+                        "the row \"%.*s\" is not the sum or mean of those above; delete it or, "
+                        "if it is data, name its column with --label",
+                        (int)strcspn(name, ":"), name);
         } else {
             for (size_t j = 0; j < columns; j++) {
                 sums[j] += values[j];
@@ -93,8 +95,8 @@ svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_tabl
             group++;
         }
     }
-    release(sums);
+
     table->summary_rows = table->rows - kept;
     table->rows = kept;
-    return status;
+    return SVDIMG_OK;
 }

@@ -178,8 +178,8 @@ class Tables(CommandTest):
     def test_the_stated_need_of_memory_is_enough(self):
         draw = random.Random(2).random
         for rows, columns in (60000, 1), (20000, 8), (30, 3000), (300, 300):
-            self.write("t.csv", "".join(f"row {i}" + "".join(f",{draw():.3f}" for _ in range(columns))
-                                        + "\n" for i in range(rows)))
+            cells = ("".join(f",{draw():.3f}" for _ in range(columns)) for _ in range(rows))
+            self.write("t.csv", "".join(f"row {i}{line}\n" for i, line in enumerate(cells)))
             command = "pca", "table", "t.csv", "-fo", "out", "--max-memory"
             need = re.search(r"up to (\d+ MB)", self.refuse(*command, "2M"))[1]
             self.succeed(*command, need)

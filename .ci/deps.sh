@@ -52,6 +52,8 @@ arm64   qemu-user               program qemu-aarch64
 musl    musl-tools              program musl-gcc
 clang   clang                   program clang
 clang   libclang-rt-dev         clang_runtime
+fuzz32  libc6-dev-i386          archive ../lib32/libc.a
+fuzz32  lib32stdc++-12-dev      archive 32/libstdc++.a
 lint    clang-format            program clang-format
 lint    clang-tidy              program clang-tidy
 lint    flake8                  program flake8
@@ -66,6 +68,8 @@ bench   python3-pil             module PIL
 bench   python3-matplotlib      module matplotlib
 bench   webp                    program cwebp
 bench   libavif-bin             program avifenc
+bench   libjxl-tools            program cjxl
+bench   libjxl-devtools         program butteraugli_main
 bench   time                    gnu_time
 '
 

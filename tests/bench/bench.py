@@ -9,12 +9,14 @@ import batch
 import lossless
 import patch
 import pca
+import preview
 import size
+import web
 import whole
 from measure import PROGRAM, run
 
 PARTS = {"whole": whole, "patch": patch, "size": size, "lossless": lossless,
-         "pca": pca, "batch": batch}
+         "preview": preview, "web": web, "pca": pca, "batch": batch}
 ENDINGS = {".png", ".jpg", ".jpeg", ".ppm", ".pgm", ".pnm"}
 
 

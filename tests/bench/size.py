@@ -1,113 +1,103 @@
-"""Bytes at equal quality, as a share of JPEG's, and the rate-distortion plot."""
+"""Bytes at equal quality, as a share of JPEG's: as the eye judges it, and then by PSNR."""
 import math
-import os
 import statistics
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.interpolate import PchipInterpolator
-from skimage.metrics import structural_similarity
 
-from measure import photos, print_table, psnr, read_pixels, run, svdimg, write_pixels
+from measure import photos, print_table, psnr
+from perceived import butteraugli, ssimulacra_2
+from rivals import baseline, ours, peers
 
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-BITS, PSNR, SSIM = range(3)
-
-
-# Each coder returns the names of the file and of what it decodes to.
-def jpeg(quality):
-    write_pixels("coded.jpg", read_pixels("source.ppm"), quality=quality, optimize=True)
-    return "coded.jpg", "coded.jpg"
+BITS = 0
+SCORES = 50, 85
 
 
-def svdz(quality):
-    svdimg("compress", "source.ppm", "--quality", quality, "-o", "coded.svdz")
-    svdimg("decompress", "coded.svdz", "-o", "decoded.ppm")
-    return "coded.svdz", "decoded.ppm"
-
-
-def webp(quality):
-    run("cwebp", "-mt", "-q", quality, "source.ppm", "-o", "coded.webp")
-    run("dwebp", "coded.webp", "-ppm", "-o", "decoded.ppm")
-    return "coded.webp", "decoded.ppm"
-
-
-def avif(quantiser):
-    run("avifenc", "--jobs", "all", "--speed", 6, "--yuv", 444, "--min", quantiser, "--max",
-        quantiser, "source.png", "coded.avif")
-    run("avifdec", "--png-compress", 0, "coded.avif", "decoded.png")
-    return "coded.avif", "decoded.png"
-
-
-# Settings from coarse to fine. The others' are meant to reach past JPEG's at both ends.
-CODERS = {"JPEG": (jpeg, [15, 25, 40, 60, 75, 85, 90]),
-          "svdimg": (svdz, [0, 10, 20, 30, 40, 50, 60, 70, 80, 90]),
-          "WebP": (webp, [0, 5, 15, 35, 60, 80, 88, 95]),
-          "AVIF": (avif, [60, 52, 44, 36, 28, 20, 12, 6])}
-RIVALS = list(CODERS)[1:]
-
-
-def curve(pixels, coder, settings):
-    """Rows of bits a pixel, PSNR and luma SSIM. SSIM is in decibels too, where it is smoother."""
+def curve(pixels, codec, settings, measures):
+    """A row for each setting: bits a pixel, then each measure."""
     points = []
     for setting in settings:
-        coded, decoded = coder(setting)
-        copy = read_pixels(decoded)
-        ssim = structural_similarity(pixels @ LUMA, copy @ LUMA, data_range=255, sigma=1.5,
-                                     gaussian_weights=True, use_sample_covariance=False)
-        points.append((8 * os.path.getsize(coded) / pixels[:, :, 0].size,
-                       min(psnr(pixels, copy), 100), -10 * math.log10(max(1 - ssim, 1e-10))))
+        size, copy = codec.code(setting)
+        copy = np.broadcast_to(copy, pixels.shape)  # a grey picture may come back as one channel
+        points.append([8 * size / pixels[:, :, 0].size,
+                       *(min(measure(pixels, copy), 100) for measure in measures)])
     return np.array(points)
 
 
-def log_bits(points, metric):
-    levels, first = np.unique(points[:, metric], return_index=True)
+def log_bits(points, column):
+    levels, first = np.unique(points[:, column], return_index=True)
     return PchipInterpolator(levels, np.log(points[first, BITS]))
 
 
-def share(points, reference, metric):
-    """Bjøntegaard's measure: the mean log ratio of sizes, over the qualities that both reach."""
-    low = max(points[:, metric].min(), reference[:, metric].min())
-    high = min(points[:, metric].max(), reference[:, metric].max())
+def share(points, reference, column, span):
+    """Bjøntegaard's measure: the mean log ratio of sizes, where both reach into the span."""
+    low = max(span[0], points[:, column].min(), reference[:, column].min())
+    high = min(span[1], points[:, column].max(), reference[:, column].max())
     if low >= high:
         return math.nan
-    ours, theirs = (log_bits(each, metric).integrate(low, high) for each in (points, reference))
-    return math.exp((ours - theirs) / (high - low))
+    mine, theirs = (log_bits(each, column).integrate(low, high) for each in (points, reference))
+    return math.exp((mine - theirs) / (high - low))
 
 
-def rows(curves):
-    shares = {name: [share(each[rival], each["JPEG"], metric)
-                     for metric in (PSNR, SSIM) for rival in RIVALS]
-              for name, each in curves.items()}
-    shares["Geometric mean"] = [statistics.geometric_mean(each) for each in zip(*shares.values())]
-    for name, values in shares.items():
-        yield name, *(f"{value:.3f}" for value in values)
+def print_shares(title, note, codecs, shares):
+    settings = "".join(f"\n- {codec.name}: {codec.description}." for codec in codecs)
+    means = [statistics.geometric_mean(each) for each in zip(*shares.values())]
+    print_table(title, f"{note} Lower is better.\n{settings}" if settings else note,
+                ["Picture", "svdimg", "WebP", "JPEG XL", "AVIF"],
+                ((name, *(f"{value:.3f}" for value in values))
+                 for name, values in {**shares, "Geometric mean": means}.items()))
 
 
-def plot(curves, path):
-    means = {name: np.mean([each[name] for each in curves.values()], axis=0) for name in CODERS}
+def plot(codecs, curves, path):
     figure = Figure(figsize=(6.4, 4), layout="tight")
     axes = figure.subplots()
-    for (name, points), marker in zip(means.items(), "so^D"):
-        axes.plot(points[:, BITS], points[:, PSNR], marker=marker, markersize=4, label=name)
-    axes.set(xlabel="Bits a pixel", ylabel="PSNR (dB)", title=f"Mean of {len(curves)} pictures",
-             xlim=(0, 1.05 * means["JPEG"][-1, BITS]))
+    means = [np.mean(each, axis=0) for each in zip(*curves)]
+    for codec, points, marker in zip(codecs, means, "so^vD"):
+        axes.plot(points[:, BITS], points[:, 1], marker=marker, markersize=4, label=codec.name)
+    axes.set(xlabel="Bits a pixel", ylabel="SSIMULACRA 2", title=f"Mean of {len(curves)} pictures",
+             xlim=(0, means[0][-2, BITS]), ylim=(30, 95))
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "svdimg"}):
         figure.savefig(path, metadata={"Date": None})
 
 
-def report(options):
-    curves = {name: {coder: curve(pixels, *CODERS[coder]) for coder in CODERS}
-              for name, pixels in photos(options.pictures)}
-    print_table(
-        "Bytes as a share of JPEG's",
-        "At equal PSNR and equal luma SSIM, over JPEG's qualities 15 to 90 (4:2:0, optimised "
-        "Huffman tables). AVIF is at speed 6, in 4:4:4. Lower is better.",
-        ["Picture", *(f"{rival}, {metric}" for metric in ("PSNR", "SSIM") for rival in RIVALS)],
-        rows(curves))
+def report_for_the_eye(options):
+    codecs = [baseline([10, 20, 35, 55, 75, 85, 92, 96, 99]),
+              ours("--quality", [10, 25, 40, 55, 65, 75, 85, 92]), *peers(for_the_eye=True)]
+    curves, by_score, by_distance = [], {}, {}
+    for name, pixels in photos(options.pictures):
+        jpeg, *others = (curve(pixels, codec, codec.settings, [ssimulacra_2, butteraugli])
+                         for codec in codecs)
+        curves.append([jpeg, *others])
+        distances = np.interp(SCORES, np.sort(jpeg[:, 1]), np.sort(jpeg[:, 2]))
+        by_score[name] = [share(points, jpeg, 1, SCORES) for points in others]
+        by_distance[name] = [share(points, jpeg, 2, distances) for points in others]
+    print_shares("Bytes at equal SSIMULACRA 2, as a share of JPEG's",
+                 f"Over scores from {SCORES[0]} to {SCORES[1]}.", codecs, by_score)
+    print_shares("Bytes at equal Butteraugli, as a share of JPEG's",
+                 "The same files by the 3-norm, where JPEG has those scores.", [], by_distance)
     if curves:
-        plot(curves, options.plot)
+        plot(codecs, curves, options.plot)
         print(f"\nThe rate-distortion plot is {options.plot}.")
+
+
+def report_by_psnr(options):
+    codecs = [baseline([15, 25, 40, 60, 75, 85, 90]), ours("--psnr", None),
+              *peers(for_the_eye=False)]
+    shares = {}
+    for name, pixels in photos(options.pictures):
+        jpeg = curve(pixels, codecs[0], codecs[0].settings, [psnr])
+        span = jpeg[:, 1].min(), jpeg[:, 1].max()
+        targets = np.linspace(span[0] - 0.5, span[1] + 0.5, 6).round(2)
+        others = (curve(pixels, codec, codec.settings or targets, [psnr]) for codec in codecs[1:])
+        shares[name] = [share(points, jpeg, 1, span) for points in others]
+    print_shares("Bytes at equal PSNR, as a share of JPEG's", "Over JPEG's qualities 15 to 90.",
+                 codecs, shares)
+
+
+def report(options):
+    report_for_the_eye(options)
+    report_by_psnr(options)

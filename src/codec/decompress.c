@@ -1,6 +1,7 @@
 /* A container's pixels, and its description. */
 #include "base/context.h"
 #include "base/options.h"
+#include "codec/decode_request.h"
 #include "container/exact_planes.h"
 #include "container/exact_samples.h"
 #include "container/stored_metadata.h"
@@ -9,13 +10,26 @@
 #include "patch/decoder.h"
 #include "patch/preview.h"
 #include "patch/syntax.h"
+#include "stack/decoder.h"
 #include "whole/decoder.h"
 #include "whole/first_layers.h"
 
-#include <math.h>
-
 /* Shares of the work, for progress. */
 static const double FACTORS_READ = 0.4, PLANES_RENDERED = 0.85;
+
+static svdimg_status inspect_first_frame(svdimg_context *context, const void *data, size_t size,
+                                         svdimg_info *info, svdimg_metadata *metadata)
+{
+    stack_file contents;
+    SCOPED(svdimg_stack_free) svdimg_stack first = {0};
+    TRY(stack_file_read(context, data, size, &contents));
+    if (metadata)
+        TRY(stack_describe(context, &contents, 1, &first));
+    TRY(stack_info(context, &contents, size, info));
+    if (metadata)
+        *metadata = TAKE(first.frame_metadata[0]);
+    return SVDIMG_OK;
+}
 
 svdimg_status svdimg_inspect(svdimg_context *context, const void *data, size_t size,
                              svdimg_info *info, svdimg_metadata *metadata)
@@ -24,6 +38,8 @@ svdimg_status svdimg_inspect(svdimg_context *context, const void *data, size_t s
     *info = (svdimg_info){0};
     if (metadata)
         *metadata = (svdimg_metadata){0};
+    if (holds_stack(data, size))
+        return inspect_first_frame(context, data, size, info, metadata);
     container contents;
     TRY(container_read(context, data, size, &contents));
     svdimg_status status =
@@ -34,11 +50,6 @@ svdimg_status svdimg_inspect(svdimg_context *context, const void *data, size_t s
         svdimg_metadata_free(metadata);
     return status;
 }
-
-/* What to decode. Zero in a field means all. */
-typedef struct {
-    size_t rank, fit;
-} request;
 
 static svdimg_status create_picture(svdimg_context *context, const container *contents, size_t fit,
                                     svdimg_image *image)
@@ -56,8 +67,8 @@ static bool shrinks_as_factors(const container *contents)
            !contents->parts[PART_SAMPLES].left;
 }
 
-static svdimg_status decode_whole(svdimg_context *context, container *contents, request asked,
-                                  svdimg_image *image, plane_visitor visitor)
+static svdimg_status decode_whole(svdimg_context *context, container *contents,
+                                  decode_request asked, svdimg_image *image, plane_visitor visitor)
 {
     whole_factors factors;
     layer_stack planes[SVDIMG_MAX_CHANNELS] = {0};
@@ -110,7 +121,7 @@ static svdimg_status finish_fit(svdimg_context *context, const svdimg_image *sto
     return status;
 }
 
-static svdimg_status decode(svdimg_context *context, container *contents, request asked,
+static svdimg_status decode(svdimg_context *context, container *contents, decode_request asked,
                             svdimg_image *image)
 {
     picture_planes picture = {image, contents->header.colour};
@@ -136,25 +147,38 @@ static svdimg_status decode(svdimg_context *context, container *contents, reques
     return asked.fit ? finish_fit(context, &contents->header.shape, asked.fit, image) : SVDIMG_OK;
 }
 
+static svdimg_status decode_frame(svdimg_context *context, const void *data, size_t size,
+                                  decode_request asked, svdimg_image *image)
+{
+    stack_file contents;
+    SCOPED(svdimg_stack_free) svdimg_stack frame = {0};
+    TRY(stack_file_read(context, data, size, &contents));
+    TRY(stack_decode(context, &contents, asked.rank, max_size(asked.frame, 1), &frame));
+    TRY(svdimg_stack_frame(context, &frame, 0, image));
+    svdimg_image stored = {.width = frame.width, .height = frame.height};
+    return asked.fit ? finish_fit(context, &stored, asked.fit, image) : SVDIMG_OK;
+}
+
 svdimg_status svdimg_decompress_with(svdimg_context *context, const void *data, size_t size,
                                      const svdimg_options *options, svdimg_image *image)
 {
     CALL(context);
     *image = (svdimg_image){0};
-    double rank = option_value(options, SVDIMG_OPTION_RANK, 0);
-    if (!(rank >= 0 && rank == floor(rank)))
-        return FAIL(context, SVDIMG_BAD_ARGUMENT, "a rank is a whole number, or 0 for all layers");
-    double fit = option_value(options, SVDIMG_OPTION_FIT, 0);
-    if (!(fit >= 0 && fit == floor(fit)))
-        return FAIL(context, SVDIMG_BAD_ARGUMENT,
-                    "the size to fit is a whole number of pixels, or 0 for the full size");
-    request asked = {(size_t)fmin(rank, SVDIMG_MAX_SIDE), (size_t)fmin(fit, SVDIMG_MAX_SIDE)};
-    container contents;
-    TRY(container_read(context, data, size, &contents));
-    svdimg_status status = decode(context, &contents, asked, image);
-    if (status != SVDIMG_OK)
-        svdimg_image_free(image);
-    return status;
+    decode_request asked;
+    TRY(decode_request_from(context, options, &asked));
+    SCOPED(svdimg_image_free) svdimg_image made = {0};
+    if (holds_stack(data, size)) {
+        TRY(decode_frame(context, data, size, asked, &made));
+    } else {
+        container contents;
+        TRY(container_read(context, data, size, &contents));
+        if (asked.frame > 1)
+            return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                        "there is no frame %zu: the file holds one picture", asked.frame);
+        TRY(decode(context, &contents, asked, &made));
+    }
+    *image = TAKE(made);
+    return SVDIMG_OK;
 }
 
 svdimg_status svdimg_decompress(svdimg_context *context, const void *data, size_t size, size_t rank,

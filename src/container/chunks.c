@@ -94,3 +94,42 @@ svdimg_status chunk_skip(svdimg_context *context, const chunk *unknown)
                 "the file needs the feature '%s', which this svdimg lacks; upgrade svdimg",
                 unknown->tag);
 }
+
+/* The count, for a chunk that is no part. */
+static size_t part_of(const chunk *next, chunk_list list)
+{
+    size_t part = 0;
+    while (part < list.count && !chunk_is(next, list.tags[part]))
+        part++;
+    return part;
+}
+
+svdimg_status chunks_read_parts(svdimg_context *context, byte_reader chunks, chunk_list list,
+                                byte_reader *parts)
+{
+    for (chunk next; chunk_next(&chunks, &next);) {
+        size_t part = part_of(&next, list);
+        if (part == list.count)
+            TRY(chunk_skip(context, &next));
+        else if (parts[part].left || !next.body.left)
+            return FAIL(context, SVDIMG_DAMAGED, "the container's '%s' is empty or repeated",
+                        next.tag);
+        else
+            parts[part] = next.body;
+    }
+    return SVDIMG_OK;
+}
+
+void chunks_write_parts(byte_buffer *file, chunk_list list, const byte_reader *parts,
+                        byte_reader others)
+{
+    for (size_t part = 0; part < list.count; part++)
+        if (parts[part].left)
+            chunk_write(
+                file, list.tags[part],
+                &(byte_buffer){.data = (uint8_t *)parts[part].data, .size = parts[part].left});
+    chunk next;
+    for (byte_reader at = others; chunk_next(&others, &next); at = others)
+        if (part_of(&next, list) == list.count)
+            buffer_append(file, at.data, at.left - others.left);
+}

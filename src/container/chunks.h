@@ -42,4 +42,18 @@ bool chunk_is(const chunk *part, const char *tag);
 /* For a chunk that the caller does not know: refuses it by name unless it may be skipped. */
 svdimg_status chunk_skip(svdimg_context *context, const chunk *unknown);
 
+/* The tags of a file's *parts*: chunks that come once at most, and are never empty. */
+typedef struct {
+    const char *const *tags;
+    size_t count;
+} chunk_list;
+
+/* Sets the bodies of the parts that are there, and skips what may be skipped. */
+svdimg_status chunks_read_parts(svdimg_context *context, byte_reader chunks, chunk_list list,
+                                byte_reader *parts);
+
+/* Writes the parts that have bytes, and then those of the `others` that are no parts. */
+void chunks_write_parts(byte_buffer *file, chunk_list list, const byte_reader *parts,
+                        byte_reader others);
+
 #endif

@@ -6,10 +6,9 @@
 #include "image/errors.h"
 #include "image/image.h"
 
-static const file_kind CONTAINER = {"svdimg container", {0x89, 'S', 'V', 'Z'}, 2};
-
 static const char HEADER_TAG[] = "HEAD";
 static const char *const PART_TAGS[PARTS] = {"FACT", "RESI", "EXAC", "ALPH", "meta"};
+static const chunk_list PICTURE_CHUNKS = {PART_TAGS, PARTS};
 
 enum {
     FLAG_COLOUR = 1 << 0,
@@ -24,6 +23,12 @@ enum {
 bool svdimg_is_container(const void *data, size_t size)
 {
     return chunks_have_magic(data, size, &CONTAINER);
+}
+
+bool holds_stack(const void *data, size_t size)
+{
+    return svdimg_is_container(data, size) && size >= MAGIC_BYTES + 1 + TAG_BYTES &&
+           memcmp((const char *)data + MAGIC_BYTES + 1, STACK_TAG, TAG_BYTES) == 0;
 }
 
 static void write_header(byte_buffer *body, const container_header *header)
@@ -90,15 +95,6 @@ static svdimg_status read_header(svdimg_context *context, byte_reader body,
     return SVDIMG_OK;
 }
 
-/* PARTS for a chunk that is not known. */
-static container_part part_of(const chunk *next)
-{
-    container_part part = 0;
-    while (part < PARTS && !chunk_is(next, PART_TAGS[part]))
-        part++;
-    return part;
-}
-
 svdimg_status container_write(svdimg_context *context, const container *contents,
                               svdimg_bytes *file)
 {
@@ -109,16 +105,7 @@ svdimg_status container_write(svdimg_context *context, const container *contents
     write_header(&header, &contents->header);
     chunk_write(&bytes, HEADER_TAG, &header);
     buffer_free(&header);
-    for (container_part part = 0; part < PARTS; part++) {
-        const byte_reader *body = &contents->parts[part];
-        if (body->left)
-            chunk_write(&bytes, PART_TAGS[part],
-                        &(byte_buffer){.data = (uint8_t *)body->data, .size = body->left});
-    }
-    chunk next;
-    for (byte_reader rest = contents->chunks, at = rest; chunk_next(&rest, &next); at = rest)
-        if (part_of(&next) == PARTS)
-            buffer_append(&bytes, at.data, at.left - rest.left);
+    chunks_write_parts(&bytes, PICTURE_CHUNKS, contents->parts, contents->chunks);
     chunks_write_end(&bytes);
     return buffer_finish(context, &bytes, file);
 }
@@ -139,21 +126,15 @@ svdimg_status container_read(svdimg_context *context, const void *data, size_t s
     note_shape(context, reader_of(data, size));
     byte_reader chunks;
     TRY(chunks_open(context, data, size, &CONTAINER, &chunks));
-    chunk header, next;
+    if (holds_stack(data, size))
+        return FAIL(context, SVDIMG_BAD_ARGUMENT,
+                    "this file holds a stack, not one picture's layers");
+    chunk header;
     if (!chunk_next(&chunks, &header) || !chunk_is(&header, HEADER_TAG))
         return FAIL(context, SVDIMG_DAMAGED, "the container has no header");
     contents->header.version = ((const uint8_t *)data)[MAGIC_BYTES];
     contents->chunks = chunks;
-    while (chunk_next(&chunks, &next)) {
-        container_part part = part_of(&next);
-        if (part == PARTS)
-            TRY(chunk_skip(context, &next));
-        else if (contents->parts[part].left || !next.body.left)
-            return FAIL(context, SVDIMG_DAMAGED, "the container's '%s' is empty or repeated",
-                        next.tag);
-        else
-            contents->parts[part] = next.body;
-    }
+    TRY(chunks_read_parts(context, chunks, PICTURE_CHUNKS, contents->parts));
     bool has_samples = contents->parts[PART_SAMPLES].left > 0;
     if (has_samples && contents->header.version < 2)
         return FAIL_DAMAGED(context);

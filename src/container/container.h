@@ -5,6 +5,12 @@
 #include "container/chunks.h"
 #include "image/colour_axes.h"
 
+static const file_kind CONTAINER = {"svdimg container", {0x89, 'S', 'V', 'Z'}, 2};
+
+/* A stack's container starts with this chunk, and stack/file.h reads it. */
+static const char STACK_TAG[] = "STAK";
+bool holds_stack(const void *data, size_t size);
+
 typedef struct {
     uint8_t version;
     svdimg_image shape; /* only its size, channels and depth count */

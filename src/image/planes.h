@@ -11,7 +11,8 @@ typedef struct {
     size_t width, height, count;
 } plane_shape;
 
-/* Rows of a source or a visitor may come in any order, and from several threads at once. */
+/* Rows of a source or a visitor may come in any order, and from several threads at once. The
+ * planes' rows are evenly spaced, and each has room for whole vectors. */
 typedef struct {
     plane_shape shape;
     void (*read_row)(const void *self, size_t y, float *const *rows); /* fills one for each plane */
@@ -24,6 +25,11 @@ typedef struct {
     void (*take_row)(void *self, size_t y, float *const *rows);
     void *self;
 } plane_visitor;
+
+static inline size_t row_spacing(float *const *rows, size_t planes)
+{
+    return planes > 1 ? (size_t)(rows[1] - rows[0]) : 0;
+}
 
 /* The layers that quantising kept. */
 typedef struct {

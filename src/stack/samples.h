@@ -66,9 +66,12 @@ static inline matrix_view band_matrix(const svdimg_stack *stack, size_t band)
 /* The stack's mark for missing data as its samples hold it, or NaN, which equals nothing. */
 static inline double missing_mark(const svdimg_stack *stack)
 {
-    if (!stack->has_missing)
-        return NAN;
-    return stack->type == SVDIMG_ENTRIES_FLOAT ? (float)stack->missing : stack->missing;
+    double mark = stack->has_missing ? stack->missing : NAN;
+    if (is_float(stack->type))
+        return stack->type == SVDIMG_ENTRIES_FLOAT ? (float)mark : mark;
+    double peak = type_peak(stack->type),
+           least = is_picture_type(stack->type) ? 0 : -(peak + 1) / 2;
+    return mark >= least && mark <= least + peak && mark == (int)mark ? mark : NAN;
 }
 
 static inline bool is_missing(double sample, double mark)

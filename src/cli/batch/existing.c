@@ -37,7 +37,7 @@ static existing_verdict judge_pictures(svdimg_context *context, const cli_option
     SCOPED(svdimg_image_free) svdimg_image source = {0};
     if (!input_read_picture(context, options, task->input, old->kinds, NULL, &source))
         return EXISTING_REFUSED;
-    likeness wanted, kept;
+    likeness wanted, kept = {0};
     svdimg_status status = measure(context, &source, fresh->data, fresh->size, &wanted);
     if (status == SVDIMG_OK)
         status = measure(context, &source, old->data, old->size, &kept);

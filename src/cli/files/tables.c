@@ -50,7 +50,7 @@ void table_notice_ids(const char *path, const svdimg_table *table, const svdimg_
         const char *name = table->names[column];
         /* The first component alone accounts for this much of the column's share. */
         double loading = pca && table->columns > 1 ? pca->model.directions[column] : 0;
-        double share = loading != 0 ? pca->explained[0] * loading * loading : 0;
+        double share = pca ? pca->explained[0] * loading * loading : 0;
         if (share >= NEARLY_ALL)
             print_notice(path,
                          "'%s' holds %.1f%% of the variance; if it is an id or a date, add --label "

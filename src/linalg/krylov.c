@@ -2,69 +2,59 @@
 
 #include "base/context.h"
 #include "base/random.h"
-#include "kernels/product.h"
+#include "base/scoped.h"
+#include "kernels/squares.h"
 
 #include <cblas.h>
 #include <math.h>
 
-enum { MAX_ROUNDS = 8, GRAM_RUN = 128, MIXED_RUN = 32 };
+enum { MAX_ROUNDS = 8, GRAM_RUN = 256 };
 
 /* Shares of the squared length that a vector had before it was orthogonalised. Under VANISHED, or
  * VANISHED_AGAIN in a later round, it is all rounding. Over SOUND_SHARE it needs no more rounds. */
 static const double VANISHED = 1e-12, VANISHED_AGAIN = 1e-3, SOUND_SHARE = 0.1;
 
-svdimg_status krylov_reserve(krylov_basis *basis, size_t capacity)
-{
-    size_t floats = (basis->length + basis->image_length) * BLOCK;
-    krylov_block *blocks = reallocate(basis->blocks, capacity, sizeof *blocks);
-    basis->blocks = blocks ? blocks : basis->blocks;
-    float *memory = blocks ? allocate(capacity - basis->capacity, floats * sizeof *memory) : NULL;
-    if (!memory)
-        return SVDIMG_OUT_OF_MEMORY;
-    for (float *next = memory; basis->capacity < capacity; next += floats)
-        blocks[basis->capacity++] = (krylov_block){next, next + basis->length * BLOCK,
-                                                   .memory = next == memory ? memory : NULL};
-    return SVDIMG_OK;
-}
-
 void krylov_free(krylov_basis *basis)
 {
-    for (size_t b = 0; b < basis->capacity; b++)
-        release(basis->blocks[b].memory);
-    release(basis->blocks);
+    release(basis->rounded.integers);
     release(basis->mixes);
     eigen_free(&basis->ritz);
 }
 
-/* result = block times mix, or result += that. The mix has BLOCK rows. */
-static void mix_block(const float *block, size_t length, const float *mix, size_t width,
-                      float *result, bool accumulate)
+double krylov_captured(const krylov_basis *basis, size_t i)
 {
-    SIMD_CALL(multiply_fused)
-    (&(product){length, BLOCK, width, block, BLOCK, 1, mix, width, result, width, accumulate});
+    return krylov_side(basis, LEFT, i).entries[padded_stride(basis->lengths[LEFT])];
 }
 
-/* Takes from the new block its parts along block b, and leaves those in `parts`. */
-static void remove_parts(const krylov_basis *basis, size_t b, float parts[BLOCK][BLOCK])
+/* Each of `count` results is a mix of `depth` vectors, or has that added to it. */
+static void mix_vectors(const float *mixes, size_t count, size_t depth, vector_list vectors,
+                        size_t length, vector_list results, bool accumulate)
 {
-    float *old = basis->blocks[b].vectors, *new = basis->blocks[basis->count].vectors;
-    _Alignas(64) float opposite[BLOCK * BLOCK];
     SIMD_CALL(multiply_fused)
-    (&(product){BLOCK, basis->length, BLOCK, old, 1, BLOCK, new, BLOCK, parts[0], BLOCK, false});
-    for (size_t i = 0; i < COUNT_OF(opposite); i++)
-        opposite[i] = -parts[i / BLOCK][i % BLOCK];
-    mix_block(old, basis->length, opposite, BLOCK, new, true);
+    (&(product){count, depth, round_up(length, SIMD_MAX_LANES), mixes, depth, 1, vectors.entries,
+                vectors.stride, results.entries, results.stride, accumulate});
 }
 
-static void gram_of_block(const float *block, size_t length, double gram[BLOCK][BLOCK])
+/* Takes from the new block its parts along `count` vectors, and leaves their opposites. */
+static void remove_parts(const krylov_basis *basis, size_t first, size_t count, float *opposites)
 {
-    double run[GRAM_RUN * BLOCK];
+    vector_list old = krylov_side(basis, RIGHT, first),
+                new = krylov_side(basis, RIGHT, basis->count);
+    SIMD_CALL(block_dots)(new, old, count, basis->lengths[RIGHT], opposites);
+    for (size_t i = 0; i < BLOCK * count; i++)
+        opposites[i] = -opposites[i];
+    mix_vectors(opposites, BLOCK, count, old, basis->lengths[RIGHT], new, true);
+}
+
+static void gram_of_block(vector_list block, size_t length, double gram[BLOCK][BLOCK])
+{
+    matrix_view vectors = matrix_of(block.entries, SVDIMG_ENTRIES_FLOAT, BLOCK, block.stride);
+    double run[BLOCK * GRAM_RUN];
     for (size_t start = 0; start < length; start += GRAM_RUN) {
-        size_t rows = min_size(GRAM_RUN, length - start);
-        for (size_t i = 0; i < rows * BLOCK; i++)
-            run[i] = block[start * BLOCK + i];
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, BLOCK, BLOCK, (int)rows, 1, run, BLOCK,
-                    run, BLOCK, start > 0, gram[0], BLOCK);
+        size_t count = min_size(GRAM_RUN, length - start);
+        SIMD_CALL(read_doubles)(&vectors, (matrix_block){0, start, BLOCK, count}, 1, run, GRAM_RUN);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, BLOCK, BLOCK, (int)count, 1, run,
+                    GRAM_RUN, run, GRAM_RUN, start > 0, gram[0], BLOCK);
     }
 }
 
@@ -89,7 +79,7 @@ static void find_mix(double gram[BLOCK][BLOCK], const double lost[BLOCK], double
             left[j] = 0;
         double scale = left[j] > 0 ? 1 / sqrt(left[j]) : 0;
         for (size_t k = 0; k < BLOCK; k++)
-            mix[k][j] = (float)(mixes[j][k] *= scale);
+            mix[j][k] = (float)(mixes[j][k] *= scale);
     }
 }
 
@@ -99,58 +89,85 @@ static void find_mix(double gram[BLOCK][BLOCK], const double lost[BLOCK], double
 static bool orthonormalise(krylov_basis *basis, bool first_round, float *scratch)
 {
     double gram[BLOCK][BLOCK] = {{0}}, lost[BLOCK] = {0}, left[BLOCK];
-    _Alignas(64) float mix[BLOCK][BLOCK];
-    for (size_t b = 0; b < basis->count; b++) {
-        remove_parts(basis, b, mix);
-        for (size_t i = 0; i < BLOCK; i++)
-            for (size_t j = 0; j < BLOCK; j++)
-                lost[j] += (double)mix[i][j] * mix[i][j];
-    }
-    float *block = basis->blocks[basis->count].vectors;
-    gram_of_block(block, basis->length, gram);
+    float mix[BLOCK][BLOCK];
+    size_t count = basis->count, length = basis->lengths[RIGHT];
+    remove_parts(basis, 0, count, scratch);
+    for (size_t j = 0; j < BLOCK; j++)
+        lost[j] = SIMD_CALL(sum_of_squares)(scratch + j * count, count);
+    vector_list block = krylov_side(basis, RIGHT, count), copy = {scratch, padded_stride(length)};
+    gram_of_block(block, length, gram);
     if (first_round)
         memcpy(basis->leftover, gram, sizeof gram);
     find_mix(gram, lost, first_round ? VANISHED : VANISHED_AGAIN, mix, left);
-    memcpy(scratch, block, basis->length * BLOCK * sizeof *block);
-    mix_block(scratch, basis->length, mix[0], BLOCK, block, false);
+    for (size_t j = 0; j < BLOCK; j++)
+        memcpy(scratch + j * copy.stride, block.entries + j * block.stride,
+               copy.stride * sizeof(float));
+    mix_vectors(mix[0], BLOCK, BLOCK, copy, length, block, false);
     bool sound = true;
     for (size_t j = 0; j < BLOCK; j++) {
         sound = sound && left[j] > SOUND_SHARE * (gram[j][j] + lost[j]);
-        for (size_t i = 0; left[j] == 0 && i < basis->length; i++)
-            block[i * BLOCK + j] = (float)(random_uniform(&basis->seed) - 0.5);
+        for (size_t i = 0; left[j] == 0 && i < length; i++)
+            block.entries[j * block.stride + i] = (float)(random_uniform(&basis->seed) - 0.5);
     }
     return sound;
 }
 
-svdimg_status krylov_extend(krylov_basis *basis, float *scratch)
+static void measure_images(krylov_basis *basis)
 {
-    /* In exact arithmetic, G times a block has parts only along that block and the one before. */
-    size_t count = basis->count;
-    if (count > 1)
-        remove_parts(basis, count - 2, basis->blocks[count - 1].before);
-    if (count > 0)
-        remove_parts(basis, count - 1, basis->blocks[count - 1].own);
-    for (int round = 0; round < MAX_ROUNDS; round++)
-        if (orthonormalise(basis, round == 0, scratch)) {
-            basis->count++;
-            return SVDIMG_OK;
-        }
-    return SVDIMG_NO_CONVERGENCE;
+    for (size_t j = 0; j < BLOCK; j++) {
+        float *image = krylov_side(basis, LEFT, krylov_size(basis) + j).entries;
+        double captured = SIMD_CALL(sum_of_squares)(image, basis->lengths[LEFT]);
+        image[padded_stride(basis->lengths[LEFT])] = (float)captured;
+        basis->blur += basis->rounding[j] * captured;
+    }
 }
 
+/* A rounding error costs its share of the vector's own energy, and of each strong vector's that it
+ * lies along. Those come first. */
+static void round_new_block(krylov_basis *basis)
+{
+    vector_list block = krylov_side(basis, RIGHT, basis->count);
+    size_t length = basis->lengths[RIGHT], strong = min_size(basis->count, 2 * (size_t)BLOCK);
+    SIMD_CALL(round_block)(block, length, &basis->rounded, basis->rounding);
+    float parts[BLOCK * 2 * BLOCK];
+    SIMD_CALL(block_dots)(block, krylov_side(basis, RIGHT, 0), strong, length, parts);
+    for (size_t i = 0; i < BLOCK * strong; i++)
+        basis->blur += (double)parts[i] * parts[i] * krylov_captured(basis, i % strong);
+}
+
+svdimg_status krylov_extend(krylov_basis *basis, float *scratch)
+{
+    if (basis->count)
+        measure_images(basis);
+    /* In exact arithmetic, G times a block has parts only along that block and the one before. */
+    size_t recent = min_size(basis->count, 2 * (size_t)BLOCK);
+    remove_parts(basis, basis->count - recent, recent, scratch);
+    for (int round = 0; !orthonormalise(basis, round == 0, scratch); round++)
+        if (round == MAX_ROUNDS)
+            return SVDIMG_NO_CONVERGENCE;
+    if (basis->rounded.integers)
+        round_new_block(basis);
+    basis->count += BLOCK;
+    return SVDIMG_OK;
+}
+
+/* The images' own products, unlike the parts that were removed, are true to the basis as rounded.
+ */
 svdimg_status krylov_reduce(krylov_basis *basis)
 {
     size_t size = krylov_size(basis);
     eigen_free(&basis->ritz);
     TRY(eigen_create(&basis->ritz, size));
-    double *matrix = memset(basis->ritz.matrix, 0, size * size * sizeof *matrix);
-    for (size_t i = 0; i < size; i++)
-        for (size_t j = 0, start = i - i % BLOCK; j < BLOCK; j++) {
-            matrix[i * size + start + j] = basis->blocks[i / BLOCK].own[i % BLOCK][j];
-            if (start)
-                matrix[(i - BLOCK) * size + start + j] =
-                    basis->blocks[i / BLOCK].before[i % BLOCK][j];
-        }
+    SCOPED_BLOCK float *dots = allocate(BLOCK, size * sizeof *dots);
+    if (!dots)
+        return SVDIMG_OUT_OF_MEMORY;
+    for (size_t top = 0; top < size; top += BLOCK) {
+        vector_list images = krylov_side(basis, LEFT, top);
+        SIMD_CALL(block_dots)(images, images, size - top, basis->lengths[LEFT], dots);
+        for (size_t i = 0; i < BLOCK; i++)
+            for (size_t j = 0; j < size - top; j++)
+                basis->ritz.matrix[(top + i) * size + top + j] = dots[i * (size - top) + j];
+    }
     eigen_reduce(&basis->ritz);
     return SVDIMG_OK;
 }
@@ -173,28 +190,15 @@ double krylov_residual(const krylov_basis *basis, size_t k)
     return sqrt(fmax(squares, 0));
 }
 
-svdimg_status krylov_vectors(const krylov_basis *basis, size_t count, bool images, float *vectors)
+svdimg_status krylov_layers(const krylov_basis *basis, layer_side side, const layer_stack *layers)
 {
-    size_t size = basis->ritz.size, width = round_up(count, SIMD_MAX_LANES);
-    float *mixes = allocate_zeroed(size + MIXED_RUN, width * sizeof *mixes);
+    size_t size = basis->ritz.size, length = basis->lengths[side];
+    SCOPED_BLOCK float *mixes = allocate(layers->rank, size * sizeof *mixes);
     if (!mixes)
         return SVDIMG_OUT_OF_MEMORY;
-    for (size_t k = 0; k < count; k++)
-        for (size_t i = 0; i < size; i++) { /* with no denormals, which are slow */
-            double entry = basis->mixes[k * size + i];
-            mixes[i * width + k] = fabs(entry) > 1e-15 ? (float)entry : 0;
-        }
-    float *run = mixes + size * width;
-    size_t length = images ? basis->image_length : basis->length, stride = padded_stride(length);
-    for (size_t start = 0; start < length; start += MIXED_RUN) {
-        size_t rows = min_size(MIXED_RUN, length - start);
-        for (size_t b = 0; b < size / BLOCK; b++)
-            mix_block((images ? basis->blocks[b].images : basis->blocks[b].vectors) + start * BLOCK,
-                      rows, mixes + b * BLOCK * width, width, run, b > 0);
-        for (size_t k = 0; k < count; k++)
-            for (size_t i = 0; i < rows; i++)
-                vectors[k * stride + start + i] = run[i * width + k];
-    }
-    release(mixes);
+    for (size_t i = 0; i < layers->rank * size; i++) /* with no denormals, which are slow */
+        mixes[i] = fabs(basis->mixes[i]) > 1e-15 ? (float)basis->mixes[i] : 0;
+    mix_vectors(mixes, layers->rank, size, krylov_side(basis, side, 0), length,
+                (vector_list){layers->vectors[side], padded_stride(length)}, false);
     return SVDIMG_OK;
 }

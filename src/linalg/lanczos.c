@@ -2,55 +2,62 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
+#include "base/scoped.h"
+#include "linalg/forecast.h"
 #include "linalg/passes.h"
 
 #include <math.h>
 
 enum {
-    SMALLEST_SIDE = 8 * BLOCK,
-    SMALLEST_BASIS = 3 * BLOCK,
-    GUARD = BLOCK / 2, /* Ritz values past the rank, to judge the gap by */
+    SMALLEST_SIDE = 128,
+    SMALLEST_BASIS = 5 * BLOCK, /* fewer steps can overlook the top of a cluster */
+    GUARD = BLOCK,              /* Ritz values past the rank, to judge the gap by */
 };
 
 /* Ritz values that add up to less than this share of the energy are all rounding, and so are their
  * residuals. */
 static const double ROUNDING_ONLY = 1e-10;
 
-/* Shares of the short side. A basis past the first costs about as much as the whole spectrum, and
- * past the second it is given up. */
-static const double BREAK_EVEN_BASIS = 0.72, LARGEST_BASIS = 0.85;
+/* A residual shows some eigenvalue near a Ritz value, but where there is no gap the one that
+ * belongs to it may be this many residuals away. */
+static const double UNRESOLVED = 3;
 
-/* A solve can cost as much as many steps, so the first comes when photos have usually converged,
- * and the next when a photo's shortfall would have shrunk enough. Only speed depends on these. */
-static const double SHRINK_PER_STEP = 8, SLOWER_FROM = 256, RANK_PER_VECTOR = 0.8;
+/* For each block of a cluster, rounding leaves a missed copy at least the first share. By the
+ * second it outweighs all that lies below it. */
+static const double FAINTEST_COPY = 1e-12, PLAIN_COPY = 2e3;
 
-static size_t usual_basis(const matrix_view *matrix, size_t rank)
-{
-    size_t size = min_size(17 * rank / 10 + 40, rank + 42 * (short_side(matrix) - rank) / 100);
-    double steps_per_solve = 100 * (double)(size * size) / (double)(matrix->rows * matrix->columns);
-    return steps_per_solve > 3 ? size + BLOCK : steps_per_solve < 1 ? size - BLOCK : size;
-}
+/* Past this share of the short side, a basis is given up for the whole spectrum. */
+static const double LARGEST_BASIS = 0.85;
+
+/* Only speed depends on these. A step seldom shrinks the shortfall by more than the first, and
+ * usually does by the second, though by less in a basis past the third. A basis captures about as
+ * much as that share of its size in layers. */
+static const double MOST_SHRINK = 30, USUAL_SHRINK = 6, SLOWER_FROM = 200, RANK_PER_VECTOR = 0.8;
 
 bool lanczos_suits(const matrix_view *matrix, size_t rank)
 {
-    size_t side = short_side(matrix);
-    return side > SMALLEST_SIDE && rank < side &&
-           (double)usual_basis(matrix, rank) < BREAK_EVEN_BASIS * (double)side;
+    return short_side(matrix) > SMALLEST_SIDE && 2 * rank < short_side(matrix);
 }
 
 void lanczos_free(lanczos *solver)
 {
+    release(solver->bases->records);
     for (size_t c = 0; c < SVDIMG_MAX_CHANNELS; c++)
         krylov_free(&solver->bases[c]);
 }
 
-lanczos lanczos_start(const matrix_set *set)
+svdimg_status lanczos_start(svdimg_context *context, const matrix_set *set, bool as_integers,
+                            lanczos *solver)
 {
-    lanczos solver = {.set = set};
-    for (size_t c = 0; c < set->count; c++)
-        solver.bases[c] =
-            (krylov_basis){short_side(set->matrices), .image_length = long_side(set->matrices)};
-    return solver;
+    *solver = (lanczos){.set = set};
+    size_t rows = set->matrices->rows, columns = set->matrices->columns;
+    for (krylov_basis *basis = solver->bases; basis < solver->bases + set->count; basis++) {
+        *basis = (krylov_basis){.lengths = {rows, columns}};
+        if (as_integers && !(basis->rounded.integers =
+                                 allocate(BLOCK * pairs_stride(columns), 2 * sizeof(int16_t))))
+            return FAIL_MEMORY(context);
+    }
+    return SVDIMG_OK;
 }
 
 typedef enum { REDUCE, VALUES, MIXES, STAGES } solve_stage;
@@ -73,7 +80,7 @@ static svdimg_status solve_one(void *argument, size_t index, void *scratch)
     return chain_advance(&job->chains, c,
                          stage == REDUCE   ? krylov_reduce(basis)
                          : stage == VALUES ? eigen_values(&basis->ritz)
-                                           : krylov_find_mixes(basis, job->solver->rank));
+                                           : krylov_find_mixes(basis, job->solver->rank + GUARD));
 }
 
 static svdimg_status solve(svdimg_context *context, lanczos *solver, solve_stage first,
@@ -88,13 +95,20 @@ static double total_energy(const lanczos *solver)
     return solver->bases[0].energy + solver->bases[1].energy + solver->bases[2].energy;
 }
 
-/* What the first vectors of the bases leave out. That is a trace, so it takes no solve. */
-static double uncaptured(const lanczos *solver, size_t size)
+static double pooled_capture(const lanczos *solver, size_t i)
+{
+    double captured = 0;
+    for (size_t c = 0; c < solver->set->count; c++)
+        captured += krylov_captured(&solver->bases[c], i);
+    return captured;
+}
+
+/* What the bases leave out. That is a trace, so it takes no solve. */
+static double uncaptured(const lanczos *solver)
 {
     double rest = total_energy(solver);
-    for (size_t c = 0; c < solver->set->count; c++)
-        for (size_t i = 0; i < size; i++)
-            rest -= solver->bases[c].blocks[i / BLOCK].own[i % BLOCK][i % BLOCK];
+    for (size_t i = 0; i < krylov_size(solver->bases); i++)
+        rest -= pooled_capture(solver, i);
     return rest;
 }
 
@@ -115,7 +129,7 @@ static double tail_limit(const lanczos *solver, rank_goal goal)
 /* Sets the rank, and returns a lower bound on its tail that holds whatever the rounding. */
 static double choose_rank(lanczos *solver, rank_goal goal)
 {
-    double rest = uncaptured(solver, krylov_size(solver->bases)), dropped = 0;
+    double rest = uncaptured(solver), dropped = 0;
     size_t rank = krylov_size(solver->bases);
     while (
         rank > max_size(goal.rank, 1) &&
@@ -141,7 +155,8 @@ static double ceiling_of_rest(const krylov_basis *basis, size_t k, size_t rank)
     size_t last = rank + GUARD - 1, end = max_size(k, BLOCK - 1);
     while (end < last && !ends_full_cluster(basis, end))
         end++;
-    return basis->ritz.values[min_size(end, last)];
+    end = min_size(end, last);
+    return basis->ritz.values[end] + krylov_residual(basis, end);
 }
 
 /* A Ritz value is within its residual of an eigenvalue, and within the residual's square over the
@@ -151,28 +166,48 @@ static double estimate_shortfall(const lanczos *solver)
     double shortfall = 0;
     for (size_t c = 0; c < solver->set->count; c++) {
         const double *values = solver->bases[c].ritz.values;
-        for (size_t k = 0; k < solver->rank; k++) {
+        for (size_t k = 0; k < solver->rank + GUARD; k++) {
             double residual = krylov_residual(&solver->bases[c], k);
             double gap = values[k] - ceiling_of_rest(&solver->bases[c], k, solver->rank);
-            shortfall += residual < gap ? residual * residual / gap : residual;
+            double most = k < solver->rank ? UNRESOLVED : 1;
+            double rise = residual * (residual < most * gap ? residual / gap : most);
+            /* One past the rank counts as far as it may overtake the last. */
+            shortfall += fmax(rise - fmax(values[solver->rank - 1] - values[k], 0), 0);
         }
     }
     return shortfall;
 }
 
-/* Exact copies leave no residual, so no shortfall shows them. */
-static bool may_hide_copies(const lanczos *solver, double allowance)
+/* A copy that the block missed starts out the fainter, the narrower its cluster and the more blocks
+ * that fills. Each later step raises it above the values below by a Chebyshev polynomial. Gives the
+ * size of basis at which it would have shown. */
+static double size_to_show_copy(const krylov_basis *basis, size_t k)
 {
+    const double *values = basis->ritz.values;
+    double below = values[min_size(k + BLOCK, basis->ritz.size - 1)], drop = values[k] - below;
+    size_t members = BLOCK;
+    while (members <= k && values[k - members] - values[k] < drop)
+        members++;
+    double faintness = fmax(pow((values[k + 1 - BLOCK] - values[k]) / drop, 2), FAINTEST_COPY);
+    double growth = log(PLAIN_COPY) - log(faintness) * (double)members / BLOCK;
+    double steps = growth / acosh(2 * values[k] / below - 1);
+    return (double)k + BLOCK * (steps + 2);
+}
+
+/* Exact copies leave no residual, so no shortfall shows them. */
+static double size_to_show_copies(const lanczos *solver, double allowance)
+{
+    double size = 0;
     for (size_t c = 0; c < solver->set->count; c++) {
         const double *values = solver->bases[c].ritz.values;
         for (size_t k = BLOCK - 1; k + 1 < solver->rank; k++) {
             double height = values[k] - values[solver->rank - 1];
             if (ends_full_cluster(&solver->bases[c], k) &&
                 height * (double)(solver->rank - 1 - k) > allowance)
-                return true;
+                size = fmax(size, size_to_show_copy(&solver->bases[c], k));
         }
     }
-    return false;
+    return fmin(size, SVDIMG_MAX_SIDE);
 }
 
 /* The size at which the shortfall should have shrunk by this factor: at the rate seen since the
@@ -183,7 +218,7 @@ static size_t size_to_shrink(lanczos *solver, double factor)
     double steps_taken = (double)(size - solver->last_size) / BLOCK;
     double rate = solver->last_size && solver->last_factor > factor
                       ? log(solver->last_factor / factor) / steps_taken
-                      : log(SHRINK_PER_STEP) / fmax((double)size / SLOWER_FROM, 1);
+                      : log(USUAL_SHRINK) / fmax((double)size / SLOWER_FROM, 1);
     solver->last_size = size;
     solver->last_factor = factor;
     return size + BLOCK * (size_t)ceil(fmin(log(factor) / rate, (double)size / (5 * BLOCK)));
@@ -196,42 +231,62 @@ static svdimg_status check(svdimg_context *context, lanczos *solver, rank_goal g
     size_t size = krylov_size(solver->bases);
     /* Where the rank is given, its mixes need not wait for every matrix's values. */
     solver->rank = goal.rank;
-    solve_stage solved = goal.rank && goal.rank <= size ? STAGES : MIXES;
+    solve_stage solved = goal.rank && goal.rank + GUARD <= size ? STAGES : MIXES;
     TRY(solve(context, solver, REDUCE, solved));
     double tail = choose_rank(solver, goal);
     double allowance = tail > ROUNDING_ONLY * total_energy(solver) ? tolerance * tail : INFINITY;
-    *next = max_size(usual_basis(solver->set->matrices, solver->rank), size + BLOCK);
+    *next = size + max_size(size / 4, BLOCK);
     if (solver->rank + GUARD > size)
         return SVDIMG_OK;
     TRY(solve(context, solver, solved, STAGES));
     solver->shortfall = estimate_shortfall(solver);
-
     if (solver->shortfall > allowance) {
         *next = size_to_shrink(solver, solver->shortfall / allowance);
         return SVDIMG_OK;
     }
-    if (may_hide_copies(solver, allowance))
-        solver->rank = 0;
-    *next = 0;
+    size_t safe = round_up((size_t)size_to_show_copies(solver, allowance), BLOCK);
+    *next = safe > size ? safe : 0;
     return SVDIMG_OK;
 }
 
-/* For bases of that size, their projected matrices, and about half as many layers. */
-static svdimg_status admit(svdimg_context *context, const matrix_set *set, size_t size)
+/* Makes room in each basis, all in one block, and refuses unless their projected matrices and about
+ * half as many layers will fit too. */
+static svdimg_status reserve(svdimg_context *context, lanczos *solver, size_t capacity)
 {
-    const matrix_view *shape = set->matrices;
-    double basis = (double)size * (double)(shape->rows + shape->columns + 2 * size) * sizeof(float);
-    double layers = layers_bytes(shape->rows, shape->columns, size / 2);
-    return context_admit(context, (double)set->count * (matrix_bytes(shape) + basis + layers));
+    const matrix_view *shape = solver->set->matrices;
+    size_t count = solver->set->count, stride = krylov_stride(solver->bases);
+    double bytes = (double)capacity * (double)(stride + 2 * capacity) * sizeof(float) +
+                   layers_bytes(shape->rows, shape->columns, capacity / 2);
+    TRY(context_admit(context, (double)count * (matrix_bytes(shape) + bytes)));
+    float *memory = allocate(count * capacity, stride * sizeof *memory);
+    if (!memory)
+        return FAIL_MEMORY(context);
+    SCOPED_BLOCK float *before = solver->bases->records;
+    for (krylov_basis *basis = solver->bases; basis < solver->bases + count; basis++) {
+        if (before)
+            memcpy(memory, basis->records, basis->count * stride * sizeof *memory);
+        basis->records = memory;
+        memory += capacity * stride;
+    }
+    solver->capacity = capacity;
+    return SVDIMG_OK;
 }
 
 /* Takes one step at least, and goes on to the whole number of blocks nearest that size. */
 static svdimg_status grow(svdimg_context *context, lanczos *solver, size_t size)
 {
-    size_t blocks = krylov_size(solver->bases) / BLOCK;
-    size_t wanted = max_size((max_size(size, SMALLEST_BASIS) + BLOCK / 2) / BLOCK, blocks + 1);
-    TRY(admit(context, solver->set, wanted * BLOCK));
-    return pass_lanczos(context, solver->set, solver->bases, wanted + 1);
+    size_t count = max_size((max_size(size, SMALLEST_BASIS) + BLOCK / 2) / BLOCK * BLOCK,
+                            krylov_size(solver->bases) + BLOCK) +
+                   BLOCK;
+    if (count > solver->capacity)
+        TRY(reserve(context, solver,
+                    max_size(count + count / 4 + 2 * (size_t)BLOCK, 2 * solver->capacity)));
+    return pass_lanczos(context, solver->set, solver->bases, count);
+}
+
+static size_t largest_basis(const lanczos *solver)
+{
+    return (size_t)(LARGEST_BASIS * (double)short_side(solver->set->matrices)) - 2 * (size_t)BLOCK;
 }
 
 /* Grows the bases until they capture enough for the goal, which hints at its rank. The hint is 0
@@ -239,17 +294,39 @@ static svdimg_status grow(svdimg_context *context, lanczos *solver, size_t size)
 static svdimg_status guess_rank(svdimg_context *context, lanczos *solver, rank_goal goal,
                                 size_t *rank)
 {
-    *rank = 0;
-    for (size_t size = BLOCK; goal.tail_share > 10 * SUM_DOUBT; size += BLOCK) {
-        size_t likely = (size_t)(RANK_PER_VECTOR * ((double)size - BLOCK / 2.0));
+    for (*rank = goal.rank; !*rank && goal.tail_share > 10 * SUM_DOUBT;) {
+        TRY(grow(context, solver, 5 * krylov_size(solver->bases) / 4));
+        size_t likely = (size_t)(RANK_PER_VECTOR * (double)krylov_size(solver->bases));
         if (!lanczos_suits(solver->set->matrices, likely))
             break;
-        if (size > krylov_size(solver->bases)) /* no further than that rank would need anyway */
-            TRY(grow(context, solver, usual_basis(solver->set->matrices, likely)));
-        if (uncaptured(solver, size) <= tail_limit(solver, goal)) {
+        if (uncaptured(solver) <= tail_limit(solver, goal))
             *rank = likely;
+    }
+    return SVDIMG_OK;
+}
+
+/* Grows the bases until they have probably converged, or to the size by which a photo has. */
+static svdimg_status grow_as_forecast(svdimg_context *context, lanczos *solver, rank_goal goal,
+                                      size_t rank, double tolerance)
+{
+    size_t latest = min_size(2 * rank + 8 * (size_t)BLOCK, largest_basis(solver));
+    SCOPED_BLOCK float *captured = allocate(latest, sizeof *captured);
+    if (!captured)
+        return FAIL_MEMORY(context);
+    if (goal.rank)
+        TRY(grow(context, solver, min_size(7 * rank / 5 + 3 * (size_t)BLOCK, latest)));
+    const matrix_view *shape = solver->set->matrices;
+    for (size_t size; (size = krylov_size(solver->bases)) + BLOCK / 2 < latest;) {
+        for (size_t i = 0; i < size; i++)
+            captured[i] = (float)pooled_capture(solver, i);
+        double shortfall = forecast_shortfall((basis_energies){captured, size, uncaptured(solver)},
+                                              goal.rank, tail_limit(solver, goal));
+        /* The more steps a solve is worth, the surer to be of it. */
+        double solve_steps = 250 * (double)(size * size) / (double)(shape->rows * shape->columns);
+        double steps = log(shortfall * sqrt(fmax(solve_steps, 1)) / tolerance) / log(MOST_SHRINK);
+        if (!(steps > 0))
             break;
-        }
+        TRY(grow(context, solver, min_size(size + BLOCK * (size_t)ceil(steps), latest)));
     }
     return SVDIMG_OK;
 }
@@ -257,20 +334,19 @@ static svdimg_status guess_rank(svdimg_context *context, lanczos *solver, rank_g
 svdimg_status lanczos_converge(svdimg_context *context, lanczos *solver, rank_goal goal,
                                double tolerance)
 {
-    const matrix_view *shape = solver->set->matrices;
-    size_t largest = (size_t)(LARGEST_BASIS * (double)short_side(shape)) - 2 * (size_t)BLOCK;
-    size_t likely = goal.rank;
+    size_t likely = solver->rank, next = 0;
     if (!likely)
         TRY(guess_rank(context, solver, goal, &likely));
+    if (!likely)
+        return SVDIMG_OK;
+    TRY(grow_as_forecast(context, solver, goal, likely, tolerance));
     solver->last_size = 0;
-    for (size_t next = usual_basis(shape, likely);
-         likely && krylov_size(solver->bases) < largest;) {
-        if (krylov_size(solver->bases) + BLOCK / 2 <= max_size(next, SMALLEST_BASIS))
-            TRY(grow(context, solver, min_size(next, largest)));
+    for (;;) {
         TRY(check(context, solver, goal, tolerance, &next));
-        if (!next)
-            return SVDIMG_OK;
+        if (!next || krylov_size(solver->bases) >= largest_basis(solver))
+            break;
+        TRY(grow(context, solver, min_size(next, largest_basis(solver))));
     }
-    solver->rank = 0;
+    solver->rank = next ? 0 : solver->rank;
     return SVDIMG_OK;
 }

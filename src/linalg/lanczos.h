@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const matrix_set *set;
     krylov_basis bases[SVDIMG_MAX_CHANNELS];
+    size_t capacity;  /* the vectors that each has room for */
     size_t rank;      /* converged; or 0, where the whole spectrum is the better route */
     double shortfall; /* an estimate of the energy that the exact layers would capture besides */
     size_t last_size; /* at the last solve that fell short, and by what factor */
@@ -27,7 +28,9 @@ typedef struct {
 /* Whether that rank is low enough for Lanczos to beat the whole spectrum. */
 bool lanczos_suits(const matrix_view *matrix, size_t rank);
 
-lanczos lanczos_start(const matrix_set *set);
+/* The caller frees the solver even after a failure. */
+svdimg_status lanczos_start(svdimg_context *context, const matrix_set *set, bool as_integers,
+                            lanczos *solver);
 
 /* Runs until the shortfall is at most `tolerance` times the squared error. Where that is too small
  * for single precision to judge it stops at once, so measure it. May be called again. */

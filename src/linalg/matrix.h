@@ -73,6 +73,12 @@ static inline double matrix_bytes(const matrix_view *matrix)
     return (double)matrix->rows * (double)matrix->columns * (double)entry_bytes(matrix->type);
 }
 
+static inline const void *entry_address(const matrix_view *matrix, size_t row, size_t column)
+{
+    return (const char *)matrix->entries + (ptrdiff_t)row * matrix->row_stride +
+           (ptrdiff_t)column * matrix->column_stride;
+}
+
 /* A rectangle of entries. */
 typedef struct {
     size_t row, column, rows, columns;

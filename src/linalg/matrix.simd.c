@@ -1,6 +1,6 @@
 #include "linalg/matrix.h"
 
-enum { PREFETCH_ROWS = 24, NARROW_STRIP = 64 };
+#include <float.h>
 
 /* A caller's entries need not be aligned. */
 #define LOAD(number, from)                                                                         \
@@ -32,6 +32,12 @@ SIMD_INLINE void read_run(const char *restrict from, svdimg_entry_type type, ptr
     }
 }
 
+SIMD_INLINE void scale_run(const char *restrict from, size_t count, float scale, float *restrict to)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = LOAD(float, from + i * sizeof(float)) * scale;
+}
+
 /* The common cases get loops of their own, which the compiler turns into vector code. */
 SIMD_INLINE void read_rows(const matrix_view *matrix, svdimg_entry_type type, matrix_block block,
                            double scale, char *to, size_t stride, bool as_doubles)
@@ -40,21 +46,15 @@ SIMD_INLINE void read_rows(const matrix_view *matrix, svdimg_entry_type type, ma
     const double *means = matrix->means ? matrix->means + block.column : NULL;
     const double *divisors = matrix->divisors ? matrix->divisors + block.column : NULL;
     for (size_t i = 0; i < block.rows; i++, to += stride * (as_doubles ? 8 : 4)) {
-        const char *from = (const char *)matrix->entries +
-                           (ptrdiff_t)(block.row + i) * matrix->row_stride +
-                           (ptrdiff_t)block.column * step;
-        if (step != size || divisors) {
+        const char *from = entry_address(matrix, block.row + i, block.column);
+        if (step != size || divisors)
             read_run(from, type, step, block.columns, means, divisors, scale, to, as_doubles);
-        } else if (means) {
+        else if (means)
             read_run(from, type, size, block.columns, means, NULL, scale, to, as_doubles);
-        } else if (block.columns == NARROW_STRIP) {
-            /* The processor does not foresee a walk down the columns. */
-            if (i + PREFETCH_ROWS < block.rows)
-                __builtin_prefetch(from + PREFETCH_ROWS * matrix->row_stride + NARROW_STRIP - 1);
-            read_run(from, type, size, NARROW_STRIP, NULL, NULL, scale, to, as_doubles);
-        } else {
+        else if (type == SVDIMG_ENTRIES_FLOAT && !as_doubles && scale < FLT_MAX)
+            scale_run(from, block.columns, (float)scale, (float *)to);
+        else
             read_run(from, type, size, block.columns, NULL, NULL, scale, to, as_doubles);
-        }
     }
 }
 

@@ -3,13 +3,13 @@
 #include "base/context.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/scoped.h"
 #include "kernels/squares.h"
 
 enum {
-    STRIP = 64,
+    STRIP = 2 * STRIP_CELLS,
     MAX_BANDS = 8,         /* each has its own partial sum, so they are few */
-    BAND_ENTRIES = 200000, /* and each is worth a task */
-    SUM_RUN = 128,         /* a long float sum of like terms drifts, so add it in runs */
+    BAND_ENTRIES = 400000, /* and each is worth a task */
     RESIDUAL_STRIP = 4,
 };
 
@@ -35,84 +35,72 @@ typedef struct {
     double energies[SVDIMG_MAX_CHANNELS][MAX_BANDS];
 } lanczos_job;
 
-/* image = strip times block, and sum += strip^T times image. Without a block the image is given,
- * and this returns the strip's energy. */
-static double multiply_strip(const matrix_view *matrix, double scale, size_t start, size_t length,
-                             const float *block, float *image, float *sum, float *strip)
+/* The first block is A^T times random vectors. That gathers the first layer, which holds most of a
+ * picture, into one vector, so that its rounding errors stay out of the others. */
+static void multiply_band(lanczos_job *job, size_t c, size_t band, vector_list sums, float *scratch)
 {
-    matrix_block place = tall_strip(matrix, start, length, 0);
-    size_t width = short_side(matrix), stride = is_wide(matrix) ? length : padded_stride(width);
-    size_t long_step = is_wide(matrix) ? 1 : stride, short_step = is_wide(matrix) ? stride : 1;
-    SIMD_CALL(read_floats)(matrix, place, scale, strip, stride);
-    for (size_t j = 0; block && j < width; j += SUM_RUN) {
-        SIMD_CALL(multiply_fused)
-        (&(product){length, min_size(SUM_RUN, width - j), BLOCK, strip + j * short_step, long_step,
-                    short_step, block + j * BLOCK, BLOCK, image, BLOCK, j > 0});
+    const krylov_basis *basis = &job->bases[c];
+    strip_job strip = {&job->set->matrices[c], job->set->scales[c], .sums = sums, .cells = scratch,
+                       .rounded = basis->rounded.integers ? &basis->rounded : NULL};
+    if (basis->count)
+        strip.block = krylov_side(basis, RIGHT, krylov_size(basis));
+    size_t rows = basis->lengths[LEFT], end = band_start(band + 1, job->bands, rows);
+    uint64_t seed = band;
+    for (strip.top = band_start(band, job->bands, rows); strip.top < end; strip.top += strip.rows) {
+        strip.rows = min_size(strip.rounded ? STRIP : STRIP_CELLS, end - strip.top);
+        strip.images = krylov_side(basis, LEFT, krylov_size(basis));
+        strip.images.entries += strip.top;
+        for (size_t j = 0; j < BLOCK; j++) {
+            float *image = strip.images.entries + j * strip.images.stride;
+            memset(image, 0, round_up(strip.rows, SIMD_MAX_LANES) * sizeof *image);
+            for (size_t i = 0; !basis->count && i < strip.rows; i++)
+                image[i] = (float)(random_uniform(&seed) - 0.5);
+        }
+        job->energies[c][band] += SIMD_CALL(multiply_strip)(&strip);
     }
-    SIMD_CALL(multiply_fused)
-    (&(product){width, length, BLOCK, strip, short_step, long_step, image, BLOCK, sum, BLOCK,
-                true});
-    if (!block && is_wide(matrix))
-        return SIMD_CALL(sum_of_squares)(strip, length * width);
-    double energy = 0;
-    for (size_t i = 0; !block && i < length; i++)
-        energy += SIMD_CALL(sum_of_squares)(strip + i * stride, width);
-    return energy;
 }
 
-/* The first block is T^T times random vectors. That gathers the first layer, which holds most of a
- * picture, into one vector, so that its rounding errors stay out of the others. */
+static svdimg_status end_pass(const lanczos_job *job, size_t c, vector_list sums)
+{
+    krylov_basis *basis = &job->bases[c];
+    for (size_t j = 0; j < BLOCK; j++) {
+        SIMD_CALL(multiply_fused)
+        (&(product){1, job->bands, sums.stride, &(float){1}, .b = sums.entries + j * sums.stride,
+                    .b_stride = BLOCK * sums.stride,
+                    .c = krylov_side(basis, RIGHT, basis->count + j).entries});
+    }
+    for (size_t band = 0; !basis->count && band < job->bands; band++)
+        basis->energy += job->energies[c][band];
+    return krylov_extend(basis, sums.entries);
+}
+
 static svdimg_status lanczos_band(void *argument, size_t index, void *scratch)
 {
     lanczos_job *job = argument;
     size_t band = index % job->bands, c = index / job->bands % job->set->count;
     if (!chain_await(&job->chains, c, index / job->bands / job->set->count))
         return SVDIMG_OK;
-    krylov_basis *basis = &job->bases[c];
-    const krylov_block *last = &basis->blocks[basis->count ? basis->count - 1 : 0];
-    size_t floats = basis->length * BLOCK;
+    size_t stride = padded_stride(job->set->matrices->columns), floats = BLOCK * stride;
     float *sums = job->sums + c * job->bands * floats;
-    float *sum = memset(sums + band * floats, 0, floats * sizeof *sum);
-    size_t end = band_start(band + 1, job->bands, basis->image_length);
-    uint64_t seed = band;
-    for (size_t start = band_start(band, job->bands, basis->image_length); start < end;
-         start += STRIP) {
-        size_t length = min_size(STRIP, end - start);
-        float *image = last->images + start * BLOCK;
-        for (size_t i = 0; !basis->count && i < length * BLOCK; i++)
-            image[i] = (float)(random_uniform(&seed) - 0.5);
-        job->energies[c][band] +=
-            multiply_strip(&job->set->matrices[c], job->set->scales[c], start, length,
-                           basis->count ? last->vectors : NULL, image, sum, scratch);
-    }
-    if (++job->bands_done[c] % job->bands)
-        return SVDIMG_OK;
+    float *own = memset(sums + band * floats, 0, floats * sizeof *own);
+    multiply_band(job, c, band, (vector_list){own, stride}, scratch);
     /* The thread that ends a pass adds up its bands, while the others go on with the next matrix.
      */
-    SIMD_CALL(multiply_fused)
-    (&(product){1, job->bands, floats, &(float){1}, .b = sums, .b_stride = floats,
-                .c = basis->blocks[basis->count].vectors});
-    for (size_t b = 0; !basis->count && b < job->bands; b++)
-        basis->energy += job->energies[c][b];
-    return chain_advance(&job->chains, c, krylov_extend(basis, sums));
+    if (++job->bands_done[c] % job->bands)
+        return SVDIMG_OK;
+    return chain_advance(&job->chains, c, end_pass(job, c, (vector_list){sums, stride}));
 }
 
 svdimg_status pass_lanczos(svdimg_context *context, const matrix_set *set, krylov_basis *bases,
-                           size_t blocks)
+                           size_t count)
 {
-    for (size_t c = 0; c < set->count; c++)
-        if (krylov_reserve(&bases[c], blocks) != SVDIMG_OK)
-            return FAIL_MEMORY(context);
     size_t bands = count_bands(set->matrices), tasks = set->count * bands;
-    lanczos_job job = {set, bases, bands,
-                       .sums = allocate(tasks, bases->length * BLOCK * sizeof(float))};
-    if (!job.sums)
+    size_t vector_bytes = padded_stride(set->matrices->columns) * sizeof(float);
+    SCOPED_BLOCK float *sums = allocate(tasks * BLOCK, vector_bytes);
+    if (!sums)
         return FAIL_MEMORY(context);
-    svdimg_status status =
-        parallel_for(context, (blocks - bases->count) * tasks,
-                     STRIP * padded_stride(bases->length) * sizeof(float), lanczos_band, &job);
-    release(job.sums);
-    return status;
+    return parallel_for(context, (count - bases->count) / BLOCK * tasks, STRIP_CELLS * vector_bytes,
+                        lanczos_band, &(lanczos_job){set, bases, bands, .sums = sums});
 }
 
 typedef struct {
@@ -131,7 +119,7 @@ static svdimg_status residual_band(void *argument, size_t index, void *scratch)
     size_t end = band_start(band + 1, MAX_BANDS, matrix->rows);
     float *entries = scratch, *sum = entries + stride;
     double squares = 0;
-    for (size_t start = band_start(band, MAX_BANDS, matrix->rows); start < end;
+    for (size_t start = band_start(band, MAX_BANDS, matrix->rows); start < end && job->ranks[c];
          start += RESIDUAL_STRIP) {
         size_t rows = min_size(RESIDUAL_STRIP, end - start);
         layers_sum(&job->layers[c], job->ranks[c], start, rows, sum);

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
+#include "base/scoped.h"
 #include "kernels/squares.h"
 #include "linalg/blas.h"
 #include "linalg/long_vectors.h"
@@ -13,6 +14,9 @@
 /* The promise is 10^-4 of the error, which is 2 * 10^-4 of its square. */
 static const double TOLERANCE = 1.2e-4;
 
+/* What rounding the vectors to integers may add to that. */
+static const double BLUR_TOLERANCE = 2e-5;
+
 /* For a tail so near its limit that the shortfall could decide the rank. */
 static const double CLOSE_TOLERANCE = 1e-7;
 
@@ -21,8 +25,9 @@ static const double CLOSE_TOLERANCE = 1e-7;
  * matrix. */
 static const double FAINT_TAIL = 5e-6, ZERO_TAIL = 1e-11, SQUARED_TAIL = 1e-8;
 
-/* A layer this many times the tail has a rounding error that would show in the tail. */
-static const double STRONG_LAYER = 10;
+/* A layer this many times the tail has a rounding error that would show in the tail. Products of
+ * integers round less. */
+static const double STRONG_LAYER = 10, STRONG_INTEGER_LAYER = 200;
 
 void truncation_free(truncation *result)
 {
@@ -62,13 +67,9 @@ static svdimg_status create(svdimg_context *context, const matrix_set *set, size
     return SVDIMG_OK;
 }
 
-static void measure_layers(const matrix_set *set, truncation *result)
+static double length_of(const layer_stack *layers, layer_side side, size_t k)
 {
-    for (size_t c = 0; c < set->count; c++)
-        for (size_t k = 0; k < result->rank; k++)
-            result->sigma[c][k] = sqrt(SIMD_CALL(sum_of_squares)(
-                layer_vector(&result->layers[c], long_side_of(result->layers), k),
-                long_side(set->matrices)));
+    return sqrt(SIMD_CALL(sum_of_squares)(layer_vector(layers, side, k), layers->lengths[side]));
 }
 
 typedef struct {
@@ -82,11 +83,9 @@ static svdimg_status take_ritz_vectors(void *argument, size_t index, void *scrat
     (void)scratch;
     const vectors_job *job = argument;
     size_t c = index % job->set->count;
-    bool is_long = index < job->set->count;
-    const layer_stack *layers = &job->result->layers[c];
-    layer_side side = is_long ? long_side_of(layers) : short_side_of(layers);
     const lanczos *solver = job->source;
-    return krylov_vectors(&solver->bases[c], layers->rank, is_long, layers->vectors[side]);
+    return krylov_layers(&solver->bases[c], (layer_side)(index / job->set->count),
+                         &job->result->layers[c]);
 }
 
 static svdimg_status take_eigenvectors(void *argument, size_t c, void *scratch)
@@ -120,14 +119,15 @@ static svdimg_status measure_tails(svdimg_context *context, const lanczos *solve
         double tail = (1 - SUM_DOUBT) * solver->bases[c].energy;
         for (size_t k = 0; k < result->rank; k++)
             tail -= sigma[k] * sigma[k];
-        while (strong[c] < result->rank && pow(sigma[strong[c]], 2) > STRONG_LAYER * tail)
+        tail *= solver->bases[c].rounded.integers ? STRONG_INTEGER_LAYER : STRONG_LAYER;
+        while (strong[c] < result->rank && pow(sigma[strong[c]], 2) > tail)
             strong[c]++;
     }
     double measured[SVDIMG_MAX_CHANNELS];
     TRY(pass_residual(context, set, result->layers, strong, measured));
     for (size_t c = 0; c < set->count; c++) {
         double *tails = result->tails[c];
-        tails[strong[c]] = measured[c];
+        tails[strong[c]] = strong[c] ? measured[c] : solver->bases[c].energy;
         for (size_t k = strong[c]; k < result->rank; k++)
             tails[k + 1] = tails[k] - pow(result->sigma[c][k], 2);
         for (size_t k = strong[c]; k-- > 0;)
@@ -161,11 +161,17 @@ static svdimg_status run_lanczos(svdimg_context *context, lanczos *solver, rank_
     TRY(create(context, set, solver->rank, result));
     TRY(parallel_for(context, SIDES * set->count, 0, take_ritz_vectors,
                      &(vectors_job){set, solver, result}));
-    measure_layers(set, result);
+    for (size_t c = 0; c < set->count; c++)
+        for (size_t k = 0; k < result->rank; k++)
+            result->sigma[c][k] =
+                length_of(&result->layers[c], LEFT, k) / length_of(&result->layers[c], RIGHT, k);
     TRY(measure_tails(context, solver, result));
     trim(result, goal);
     double energy = truncation_tail(result, 0), tail = truncation_tail(result, result->rank);
     if (tail <= FAINT_TAIL * energy && !(tail == 0 && goal.accepts_no_tail))
+        result->rank = 0;
+    double blur = solver->bases[0].blur + solver->bases[1].blur + solver->bases[2].blur;
+    if (tail > 0 && blur > BLUR_TOLERANCE * tail)
         result->rank = 0;
     if (!goal.rank && !meets(tail, energy, goal))
         result->rank = 0;
@@ -179,17 +185,17 @@ static bool rank_is_in_doubt(const lanczos *solver, rank_goal goal, const trunca
                  truncation_tail(result, 0), goal);
 }
 
-/* Leaves the result empty where the whole spectrum must be used instead. */
+/* Leaves the result empty where it can't vouch for one. That is `imprecise` if Lanczos converged.
+ */
 static svdimg_status try_lanczos(svdimg_context *context, const matrix_set *set, rank_goal goal,
-                                 truncation *result)
+                                 bool as_integers, truncation *result, bool *imprecise)
 {
-    if (!lanczos_suits(set->matrices, goal.rank))
-        return SVDIMG_OK;
-    lanczos solver = lanczos_start(set);
+    SCOPED(lanczos_free) lanczos solver = {0};
+    TRY(lanczos_start(context, set, as_integers, &solver));
     svdimg_status status = run_lanczos(context, &solver, goal, TOLERANCE, result);
     if (status == SVDIMG_OK && rank_is_in_doubt(&solver, goal, result))
         status = run_lanczos(context, &solver, goal, CLOSE_TOLERANCE, result);
-    lanczos_free(&solver);
+    *imprecise = solver.rank && !result->rank;
     if (status != SVDIMG_OK || !result->rank)
         truncation_free(result);
     return status == SVDIMG_NO_CONVERGENCE ? SVDIMG_OK : status;
@@ -216,11 +222,34 @@ static svdimg_status admit_spectra(svdimg_context *context, const matrix_set *se
 static svdimg_status solve(svdimg_context *context, const matrix_set *set, rank_goal goal,
                            truncation *result, spectrum *spectra)
 {
-    TRY(try_lanczos(context, set, goal, result));
+    bool is_worth_trying = lanczos_suits(set->matrices, goal.rank);
+    if (is_worth_trying && suits_integers(set->matrices))
+        TRY(try_lanczos(context, set, goal, true, result, &is_worth_trying));
+    if (is_worth_trying)
+        TRY(try_lanczos(context, set, goal, false, result, &is_worth_trying));
     if (result->rank)
         return SVDIMG_OK;
     TRY(admit_spectra(context, set, NULL, goal.rank));
     return spectra_compute(context, set->matrices, set->count, spectra);
+}
+
+static void scale_vector(const layer_stack *layers, layer_side side, size_t k, double factor)
+{
+    float *vector = layer_vector(layers, side, k);
+    for (size_t i = 0; i < layers->lengths[side]; i++)
+        vector[i] = (float)(vector[i] * factor);
+}
+
+/* Measures the long vectors, which have it so far. */
+static void move_sigma_left(const layer_stack *layers, double *sigma)
+{
+    for (size_t k = 0; k < layers->rank; k++) {
+        sigma[k] = length_of(layers, long_side_of(layers), k);
+        if (long_side_of(layers) == LEFT)
+            continue;
+        scale_vector(layers, LEFT, k, sigma[k]);
+        scale_vector(layers, RIGHT, k, sigma[k] > 0 ? 1 / sigma[k] : 0);
+    }
 }
 
 static svdimg_status layers_from_spectra(svdimg_context *context, const matrix_set *set,
@@ -233,8 +262,8 @@ static svdimg_status layers_from_spectra(svdimg_context *context, const matrix_s
     for (size_t c = 0; c < set->count; c++) {
         TRY(layers_complete(context, &set->matrices[c], set->scales[c], &result->layers[c]));
         memcpy(result->tails[c], spectra[c].tails, (rank + 1) * sizeof(double));
+        move_sigma_left(&result->layers[c], result->sigma[c]);
     }
-    measure_layers(set, result);
     return SVDIMG_OK;
 }
 

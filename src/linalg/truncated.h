@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t count, rank;
-    /* The short vector of a layer has length 1, and the long one has length sigma. */
+    /* The left vector of a layer has length sigma, and the right one has length 1. */
     layer_stack layers[SVDIMG_MAX_CHANNELS];
     double *sigma[SVDIMG_MAX_CHANNELS];
     /* rank + 1 squared errors: tails[c][0] is the energy. Those before the last are of the first

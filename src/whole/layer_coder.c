@@ -46,7 +46,7 @@ static float scale_of(const struct plane_layers *plane, size_t k, layer_side sid
     double sigma = plane->sigma[k];
     double length =
         sqrt(sigma * plane->unit / geometric_value(gain_code(plane, k, step), GAIN_BITS));
-    return sigma > 0 ? (float)(side == long_side_of(plane->layers) ? length / sigma : length) : 0;
+    return sigma > 0 ? (float)(side == LEFT ? length / sigma : length) : 0;
 }
 
 typedef struct {

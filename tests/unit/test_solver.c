@@ -89,6 +89,7 @@ typedef enum {
     FLAT,
     REPEATED,
     NEARLY_REPEATED,
+    MANY_COPIES,
     CLIFF,
     DOMINANT,
     SHAPES
@@ -107,6 +108,8 @@ static double shaped_sigma(spectrum_shape shape, size_t k)
         return k < 24 ? 1 : 0.3 * pow(0.9, k - 24);
     case NEARLY_REPEATED:
         return k < 24 ? 1 - 1e-4 * k : 0.3 * pow(0.9, k - 24);
+    case MANY_COPIES:
+        return k < 38 ? 1 : 0.3 / pow(k - 37, 0.2);
     case CLIFF:
         return k < 7 ? 7.0 - k : 0;
     default:
@@ -126,6 +129,7 @@ static void hard_spectra_reach_the_optimum(void **state)
                     COLUMNS, 0, matrix, COLUMNS);
         assert_optimal(matrix, ROWS, COLUMNS, 3);
         assert_optimal(matrix, ROWS, COLUMNS, 30);
+        assert_optimal(matrix, ROWS, COLUMNS, 38);
         free(u);
     }
     free(matrix);
@@ -403,7 +407,7 @@ static void faint_tails_are_reported_truly(void **state)
     assert_true_tail(make_ramp(292, 319, 8, true), 55);
 }
 
-/* Seventeen copies of one shape, a little unlike in brightness: one more than a block can hold. */
+/* Seventeen copies of one shape, a little unlike in brightness: more than two blocks can hold. */
 static void a_cluster_wider_than_a_block_is_resolved(void **state)
 {
     (void)state;
@@ -418,6 +422,101 @@ static void a_cluster_wider_than_a_block_is_resolved(void **state)
                     (65535.0 - 5.0 * start) * random_uniform(&seed);
         }
         assert_true_tail(image, 9 + trial);
+    }
+}
+
+typedef enum { CHECKERS, HALFTONE, TEXT, NOISE, BRIGHT_PIXEL, BRIGHT_COLUMNS, DETAILS } fine_detail;
+
+static int with_detail(fine_detail detail, int level, size_t x, size_t y, uint64_t *seed)
+{
+    uint64_t letter = x / 5 * 7 + y / 7 * 3, dot = letter % 11 * 35 + y % 7 * 5 + x % 5;
+    switch (detail) {
+    case CHECKERS:
+        return level / 2 + 2 * ((x + y) % 2);
+    case HALFTONE:
+        return level > (x % 4 * 6 + y % 4 * 11) % 16 * 16 ? 255 : 0;
+    case TEXT:
+        return random_bits(&dot) % 3 ? 255 : level / 4;
+    case NOISE:
+        return level / 8 + random_bits(seed) % 200;
+    case BRIGHT_PIXEL:
+        return x == 101 && y == 57 ? 255 : level / 40;
+    default:
+        return x % 47 == 3 && random_bits(seed) % 3 ? 255 : level / 20;
+    }
+}
+
+/* Detail that a smaller copy would lose, and vectors that 16-bit integers hold badly. */
+static void fine_detail_is_found_at_every_vector_level(void **state)
+{
+    (void)state;
+    for (fine_detail detail = 0; detail < DETAILS; detail++) {
+        size_t width = detail % 2 ? 1061 : 163, height = detail % 2 ? 139 : 331;
+        svdimg_image image = make_scene(width, height, 1, 8, false, detail);
+        uint8_t *pixels = image.planes[0];
+        double *matrix = malloc(width * height * sizeof *matrix);
+        uint64_t seed = 0;
+        for (size_t i = 0; i < width * height; i++)
+            matrix[i] = pixels[i] = with_detail(detail, pixels[i], i % width, i / width, &seed);
+        svdimg_array array = {pixels, SVDIMG_ENTRIES_UINT8, 2, {height, width}, {width, 1}};
+        for (simd_level level = SIMD_BASELINE; level <= SIMD_AVX512; level++) {
+            simd_set_ceiling(level);
+            for (size_t rank = 3; rank < 50; rank *= 11) {
+                svdimg_factors factors;
+                assert_ok(svd_for(&array, SVDIMG_OPTION_RANK, rank, &factors));
+                assert_factors_optimal(matrix, height, width, rank, &factors);
+            }
+        }
+        free(matrix);
+        svdimg_image_free(&image);
+    }
+}
+
+/* The largest sums that integers meet: white times a constant vector, along a wide row. */
+static void strips_multiply_alike_as_integers_and_floats(void **state)
+{
+    (void)state;
+    enum { HEIGHT = 29, WIDTH = 2083, STRIDE = 2096 };
+    static uint8_t pixels[HEIGHT][WIDTH];
+    static float block[BLOCK][STRIDE], images[BLOCK][32], sums[BLOCK][STRIDE],
+        cells[STRIP_CELLS][STRIDE];
+    static int16_t integers[BLOCK][2 * STRIDE];
+    uint64_t seed = 0;
+    for (size_t x = 0; x < WIDTH; x++) {
+        for (size_t y = 0; y < HEIGHT; y++)
+            pixels[y][x] = y % 2 ? random_bits(&seed) : 255;
+        for (size_t j = 0; j < BLOCK; j++)
+            block[j][x] = j < 2 ? 1 - 2.0 * j : random_uniform(&seed) - 0.5;
+    }
+    matrix_view matrix = matrix_of(pixels, SVDIMG_ENTRIES_UINT8, HEIGHT, WIDTH);
+    rounded_block rounded = {.integers = integers[0]};
+    for (int run = 0; run < 2 * (SIMD_AVX512 + 1); run++) {
+        simd_set_ceiling(run / 2);
+        strip_job job = {&matrix,
+                         1,
+                         0,
+                         HEIGHT,
+                         {block[0], STRIDE},
+                         run % 2 ? &rounded : NULL,
+                         {images[0], 32},
+                         {memset(sums, 0, sizeof sums), STRIDE},
+                         cells[0]};
+        SIMD_CALL(round_block)(job.block, WIDTH, &rounded, (float[BLOCK]){0});
+        SIMD_CALL(multiply_strip)(&job);
+        for (size_t j = 0; j < BLOCK; j++) {
+            double expected[WIDTH] = {0}, largest = 0;
+            for (size_t y = 0; y < HEIGHT; y++) {
+                double image = 0;
+                for (size_t x = 0; x < WIDTH; x++)
+                    image += pixels[y][x] * (double)block[j][x];
+                assert_near(images[j][y], image, 1e-6 * 255 * WIDTH);
+                largest = fmax(largest, fabs(image));
+                for (size_t x = 0; x < WIDTH; x++)
+                    expected[x] += pixels[y][x] * image;
+            }
+            for (size_t x = 0; x < WIDTH; x++)
+                assert_near(sums[j][x], expected[x], 2e-5 * largest * 255 * HEIGHT);
+        }
     }
 }
 
@@ -472,6 +571,8 @@ int main(void)
         cmocka_unit_test(pictures_give_the_reference_tails),
         cmocka_unit_test(faint_tails_are_reported_truly),
         cmocka_unit_test(a_cluster_wider_than_a_block_is_resolved),
+        cmocka_unit_test(fine_detail_is_found_at_every_vector_level),
+        cmocka_unit_test(strips_multiply_alike_as_integers_and_floats),
         cmocka_unit_test(flat_pictures_leave_no_tail),
         cmocka_unit_test(failed_allocations_are_survived),
     };

@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/scoped.h"
 
 #include <cblas.h>
 
@@ -131,27 +132,37 @@ svdimg_status gram_matrices(svdimg_context *context, const matrix_view *matrices
     return gram_eigenvalues(context, matrices, scales, count, grams, NULL);
 }
 
+static gram_job plan_job(const matrix_view *matrices, size_t count)
+{
+    size_t n = short_side(matrices), strips = divide_up(long_side(matrices), STRIP);
+    gram_job job = {matrices, .count = count};
+    job.panel_rows = n > STRIP && n <= 4 * (size_t)STRIP ? STRIP / 2 : STRIP;
+    job.panels = divide_up(n, job.panel_rows);
+    job.groups = job.panels > 1 ? 1 : min_size(strips, MAX_GROUPS);
+    return job;
+}
+
+size_t gram_working_vectors(const svdimg_context *context, const matrix_view *matrices,
+                            size_t count)
+{
+    gram_job job = plan_job(matrices, count);
+    size_t tasks = count * (job.panels * job.groups + 2);
+    return (job.groups - 1) * count * short_side(matrices) +
+           min_size((size_t)context->settings.threads, tasks) * STRIP;
+}
+
 svdimg_status gram_eigenvalues(svdimg_context *context, const matrix_view *matrices,
                                const double *scales, size_t count, double *const *grams,
                                eigen_problem *const *problems)
 {
     size_t n = short_side(matrices);
-    size_t panel_rows = n > STRIP && n <= 4 * (size_t)STRIP ? STRIP / 2 : STRIP,
-           panels = divide_up(n, panel_rows);
-    size_t groups = panels > 1 ? 1 : min_size(divide_up(long_side(matrices), STRIP), MAX_GROUPS);
-    gram_job job = {matrices,
-                    scales,
-                    grams,
-                    count,
-                    panel_rows,
-                    panels,
-                    groups,
-                    allocate((groups - 1) * count * n, n * sizeof(double)),
-                    .problems = problems};
-    if (!job.spare)
+    gram_job job = plan_job(matrices, count);
+    job.scales = scales;
+    job.grams = grams;
+    job.problems = problems;
+    SCOPED_BLOCK double *spare = allocate((job.groups - 1) * count * n, n * sizeof *spare);
+    if (!(job.spare = spare))
         return FAIL_MEMORY(context);
-    size_t tasks = count * (panels * groups + (problems ? 2 : 1));
-    svdimg_status status = parallel_for(context, tasks, STRIP * n * sizeof(double), run_step, &job);
-    release(job.spare);
-    return status;
+    size_t tasks = count * (job.panels * job.groups + (problems ? 2 : 1));
+    return parallel_for(context, tasks, STRIP * n * sizeof(double), run_step, &job);
 }

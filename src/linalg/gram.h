@@ -15,4 +15,8 @@ svdimg_status gram_eigenvalues(svdimg_context *context, const matrix_view *matri
                                const double *scales, size_t count, double *const *grams,
                                eigen_problem *const *problems);
 
+/* The memory that this works in, as vectors of doubles of the short side. */
+size_t gram_working_vectors(const svdimg_context *context, const matrix_view *matrices,
+                            size_t count);
+
 #endif

@@ -249,8 +249,13 @@ static svdimg_status check(svdimg_context *context, lanczos *solver, rank_goal g
     return SVDIMG_OK;
 }
 
-/* Makes room in each basis, all in one block, and refuses unless their projected matrices and about
- * half as many layers will fit too. */
+static size_t largest_basis(const lanczos *solver)
+{
+    return (size_t)(LARGEST_BASIS * (double)short_side(solver->set->matrices)) - 2 * (size_t)BLOCK;
+}
+
+/* Moves the bases to one block with that much room for each. Refuses unless their projected
+ * matrices and about half as many layers will fit too. */
 static svdimg_status reserve(svdimg_context *context, lanczos *solver, size_t capacity)
 {
     const matrix_view *shape = solver->set->matrices;
@@ -278,15 +283,10 @@ static svdimg_status grow(svdimg_context *context, lanczos *solver, size_t size)
     size_t count = max_size((max_size(size, SMALLEST_BASIS) + BLOCK / 2) / BLOCK * BLOCK,
                             krylov_size(solver->bases) + BLOCK) +
                    BLOCK;
+    size_t ample = max_size(count + count / 4 + 2 * (size_t)BLOCK, 2 * solver->capacity);
     if (count > solver->capacity)
-        TRY(reserve(context, solver,
-                    max_size(count + count / 4 + 2 * (size_t)BLOCK, 2 * solver->capacity)));
+        TRY(reserve(context, solver, max_size(min_size(ample, largest_basis(solver)), count)));
     return pass_lanczos(context, solver->set, solver->bases, count);
-}
-
-static size_t largest_basis(const lanczos *solver)
-{
-    return (size_t)(LARGEST_BASIS * (double)short_side(solver->set->matrices)) - 2 * (size_t)BLOCK;
 }
 
 /* Grows the bases until they capture enough for the goal, which hints at its rank. The hint is 0

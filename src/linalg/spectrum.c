@@ -34,8 +34,10 @@ double spectra_bytes(const svdimg_context *context, const matrix_view *matrices,
         else if (eigen_has_ties(&spectra[c].gram, rank))
             working_vectors = 2 * n;
     size_t at_once = context->settings.threads > 1 ? count : 1;
+    size_t beside = max_size(at_once * (rank + working_vectors),
+                             gram_working_vectors(context, matrices, count));
     return (double)count * matrix_bytes(matrices) +
-           (double)(count * n + at_once * (rank + working_vectors)) * (double)n * sizeof(double);
+           (double)(count * n + beside) * (double)n * sizeof(double);
 }
 
 static void take_values(spectrum *found)

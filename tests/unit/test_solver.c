@@ -434,7 +434,7 @@ static int with_detail(fine_detail detail, int level, size_t x, size_t y, uint64
     case CHECKERS:
         return level / 2 + 2 * ((x + y) % 2);
     case HALFTONE:
-        return level > (x % 4 * 6 + y % 4 * 11) % 16 * 16 ? 255 : 0;
+        return level > (int)((x % 4 * 6 + y % 4 * 11) % 16 * 16) ? 255 : 0;
     case TEXT:
         return random_bits(&dot) % 3 ? 255 : level / 4;
     case NOISE:

@@ -15,7 +15,7 @@ static const double PAGE_BYTES = 25e6, CARD_BYTES = 1e6, CARD_THREAD_BYTES = 4e6
  * margin. A table counts as a grey picture with 8 bytes to a sample. */
 typedef struct {
     const char *command;
-    double file_copies;    /* of its largest input; labels and a model are held several times */
+    double file_copies;    /* of its largest input; labels, a model and coded noise take several */
     double copies;         /* of each picture that it holds */
     double per_sample;     /* of work, likewise */
     double per_gram_entry; /* of each channel's square on the shorter side */
@@ -23,11 +23,12 @@ typedef struct {
 } memory_use;
 
 static const memory_use USES[] = {
-    {"decompress", 1, 2, 2, 0, false}, {"compare", 1, 1.5, 1, 0, true},
-    {"denoise", 1, 3, 4, 0, false},    {"analyze", 3, 2, 8, 24, true},
-    {"export", 3, 1, 32, 40, true},    {"pca bands", 1, 3, 0, 0, true},
-    {"pca images", 1, 2, 32, 0, true}, {"pca table", 4, 2, 28, 0, true},
-    {"match", 4, 1, 12, 0, true},      {"", 1, 2, 4, 0, false},
+    {"compress", 4, 2, 4, 0, false},  {"decompress", 3, 2, 4, 0, false},
+    {"compare", 2, 1.5, 2, 0, true},  {"denoise", 1, 3, 4, 0, false},
+    {"analyze", 3, 2, 8, 24, true},   {"export", 3, 1, 32, 40, true},
+    {"pca bands", 1, 3, 0, 0, true},  {"pca images", 1, 2, 32, 0, true},
+    {"pca table", 4, 2, 28, 0, true}, {"match", 4, 1, 12, 0, true},
+    {"", 1, 2, 4, 0, false},
 };
 
 static const memory_use *own;
@@ -116,6 +117,6 @@ phrase need_phrase(const svdimg_context *context, const char *file)
     /* A step that alone wants more comes on top of the rest. */
     need += (double)seen.wanted < need ? 0 : (double)seen.wanted;
     /* A picture whose file is itself past the limit may have kept its size hidden. */
-    bool whole = samples > 0 || own->file_copies > 1;
+    bool whole = samples > 0 || strcmp(own->command, "match") == 0;
     return phrase_of("%s %.0f MB", whole ? "up to" : "at least", ceil(need / 1e6));
 }

@@ -47,7 +47,7 @@ class Memory(CommandTest):
         self.write("c.ppm", b"P6 600 400 255\n" + generator.randbytes(3 * 600 * 400))
         for line in ("compress a.ppm", "decompress a.svdz", "compare a.ppm a.svdz",
                      "compress b.ppm -k 300", "decompress b.svdz", "compress b.ppm -e 0.1%",
-                     "compress deep.ppm", "decompress deep.svdz", "denoise b.ppm",
+                     "compress deep.ppm --size 3M", "decompress deep.svdz", "denoise b.ppm",
                      "analyze b.ppm -o views", "export b.ppm -o factors",
                      "pca bands a.ppm -o bands", "pca images b.ppm c.ppm c.ppm -o faces",
                      "pca table t.csv -o fit", "match fit/model.svdm t.csv",
@@ -66,7 +66,7 @@ class Memory(CommandTest):
             os.link("0.svdz", f"{number}.svdz")
         names = [f"{number}.svdz" for number in range(8)]
         for ending in "pnm", "png":
-            done = self.under(40e6, "decompress", *names, "-j", 8, "--format", ending)
+            done = self.under(50e6, "decompress", *names, "-j", 8, "--format", ending)
             self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_untrusted_files_stay_under_the_limit(self):

@@ -13,6 +13,9 @@ static const double LARGEST_SAMPLE = 1e140, NARROWEST_RANGE = 1e-140;
 /* In squared levels. Under this mean error, exact samples may well take fewer bytes. */
 static const double NEARLY_EXACT = 0.25;
 
+/* Where levels take more than this for a sample, they store noise, and groups do no better. */
+static const double NOISY_BITS = 3;
+
 /* What the chunk of the samples takes beside its body, at most. */
 enum { CHUNK_BYTES = TAG_BYTES + 5 };
 
@@ -41,7 +44,7 @@ static svdimg_status check_magnitudes(const stack_request *request)
 /* One way to store the samples. */
 typedef struct {
     stack_file contents;
-    byte_buffer spans, gaps;
+    byte_buffer spans, gaps, mends;
     coded_stack coded;
 } candidate;
 
@@ -49,6 +52,7 @@ static void candidate_free(candidate *made)
 {
     buffer_free(&made->spans);
     buffer_free(&made->gaps);
+    buffer_free(&made->mends);
     buffer_free(&made->coded.body);
     release(made->coded.misfits);
     *made = (candidate){0};
@@ -56,7 +60,7 @@ static void candidate_free(candidate *made)
 
 static size_t bytes_of(const candidate *made)
 {
-    return made->spans.size + made->gaps.size + made->coded.body.size;
+    return made->spans.size + made->gaps.size + made->mends.size + made->coded.body.size;
 }
 
 static svdimg_status start_candidate(const stack_request *request, svdimg_target target,
@@ -143,6 +147,49 @@ static svdimg_status meet_max_error(const stack_request *request, double error, 
                 1.1 * finest);
 }
 
+/* Groups, with their worst samples mended. They have the squared error at which the two together
+ * take the fewest bytes, by a fit to real stacks. */
+static svdimg_status store_as_mended(const stack_request *request, candidate *made)
+{
+    const svdimg_stack *stack = request->stack;
+    span limits = {request->all.low, request->all.high};
+    SCOPED(svdimg_stack_free) svdimg_stack guess = {0};
+    mender job = {level_scale_for(stack, limits, request->value), &guess};
+    double reach = job.scale.step / 2, unit = (limits.high - limits.low) / 255;
+    stack_request lossy = *request;
+    lossy.target = SVDIMG_TARGET_PSNR;
+    lossy.limit = request->all.count * pow(0.52 * reach * pow(fmax(reach / unit, 1.2), -0.3), 2);
+    TRY(store_as_groups(&lossy, made));
+    if (!made->coded.is_met)
+        return SVDIMG_OK;
+    TRY(stack_decode(request->context, &made->contents, 0, 0, &guess));
+    TRY(measure_copy(request->context, stack, copy_as_mended, &job, made->coded.misfits));
+    made->coded.is_met = misfit_sum(made->coded.misfits, stack->frames).largest <= request->value;
+    TRY(mends_write(request->context, &made->mends, &job));
+    made->contents.parts[STACK_MENDS] = reader_of(made->mends.data, made->mends.size);
+    return SVDIMG_OK;
+}
+
+static void keep_smaller(candidate *made, candidate *other)
+{
+    if (other->coded.is_met && bytes_of(other) < bytes_of(made)) {
+        candidate_free(made);
+        *made = TAKE(*other);
+    }
+}
+
+static svdimg_status meet_tolerance(const stack_request *request, candidate *made)
+{
+    TRY(meet_max_error(request, request->value, made));
+    if (misfit_sum(made->coded.misfits, request->stack->frames).largest == 0 ||
+        8 * (double)bytes_of(made) > NOISY_BITS * request->all.count)
+        return SVDIMG_OK;
+    SCOPED(candidate_free) candidate mended = {0};
+    TRY(store_as_mended(request, &mended));
+    keep_smaller(made, &mended);
+    return SVDIMG_OK;
+}
+
 static svdimg_status meet_size(const stack_request *request, candidate *made)
 {
     double room;
@@ -193,10 +240,7 @@ static svdimg_status meet_error(const stack_request *request, candidate *made)
         return SVDIMG_OK;
     SCOPED(candidate_free) candidate exact = {0};
     TRY(store_as_levels(request, 0, (double)bytes_of(made), &exact));
-    if (exact.coded.is_met && bytes_of(&exact) < bytes_of(made)) {
-        candidate_free(made);
-        *made = TAKE(exact);
-    }
+    keep_smaller(made, &exact);
     return SVDIMG_OK;
 }
 
@@ -206,7 +250,7 @@ static svdimg_status meet_target(stack_request *request, candidate *made)
     double value = request->value, hair = 1 - 1e-9, peak = type_peak(request->stack->type);
     switch (request->target) {
     case SVDIMG_TARGET_MAX_ERROR:
-        return meet_max_error(request, value, made);
+        return meet_tolerance(request, made);
     case SVDIMG_TARGET_SIZE:
         return meet_size(request, made);
     case SVDIMG_TARGET_QUALITY:

@@ -7,7 +7,7 @@
 #include "image/planes.h"
 
 /* No sample's magnitude is above this, even from a damaged file. */
-enum { EXACT_LIMIT = 1 << 23, EXACT_MAX_CHANNELS = 4 };
+enum { EXACT_LIMIT = 1 << 23, EXACT_MAX_CHANNELS = 4, EXACT_LONGEST_RUN = 256 };
 
 /* A run of samples along a row. */
 typedef struct {

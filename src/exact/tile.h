@@ -6,9 +6,10 @@
 
 #include "base/simd.h"
 #include "base/sizes.h"
+#include "exact/exact.h"
 
 enum {
-    TILE_WIDTH = 256,
+    TILE_WIDTH = EXACT_LONGEST_RUN,
     TILE_HEIGHT = 128,
     MARGIN_CELLS = 3,     /* at either end of a diagonal */
     MARGIN_DIAGONALS = 6, /* of zeros, before the first and after the last */

@@ -30,7 +30,8 @@ svdimg_status stack_info(svdimg_context *context, const stack_file *contents, si
         .lossless = contents->lossless,
         .bytes = file_size,
         .factor_bytes = parts[STACK_GROUPS].left,
-        .residual_bytes = parts[STACK_LEVELS].left + parts[STACK_GAPS].left,
+        .residual_bytes =
+            parts[STACK_LEVELS].left + parts[STACK_MENDS].left + parts[STACK_GAPS].left,
         .alpha_bytes = parts[STACK_ALPHA].left,
         .metadata_bytes = parts[STACK_METADATA].left,
     };
@@ -194,6 +195,8 @@ svdimg_status stack_decode(svdimg_context *context, const stack_file *contents, 
     TRY(parts[STACK_GROUPS].left
             ? decode_groups(context, contents, rank ? rank : SIZE_MAX, wanted, stack)
             : levels_read(context, contents, first, stack));
+    if (parts[STACK_MENDS].left && !rank)
+        TRY(mends_read(context, contents, first, stack));
     if (parts[STACK_GAPS].left)
         TRY(gaps_read(context, contents, first, stack));
     return parts[STACK_ALPHA].left ? stack_alpha_read(context, contents, first, stack) : SVDIMG_OK;
@@ -220,6 +223,10 @@ svdimg_status stack_truncate(svdimg_context *context, const stack_file *contents
     TRY(check_has_ranks(context, contents));
     TRY(admit_groups(context, contents, (frame_range){0, contents->shape.frames}));
     stack_file smaller = *contents;
+    if (rank && smaller.parts[STACK_MENDS].left) {
+        smaller.parts[STACK_MENDS] = (byte_reader){0};
+        smaller.lossless = false;
+    }
     SCOPED(buffer_free) byte_buffer groups = {0};
     for (group_walk walk = group_walk_start(contents); group_next(&walk);) {
         SCOPED(stored_group_free) stored_group group = {.context = context};

@@ -2,7 +2,7 @@
 
 #include "base/context.h"
 
-static const char *const PART_TAGS[STACK_PARTS] = {"GRPS", "LEVL", "GAPS", "ALPH", "meta"};
+static const char *const PART_TAGS[STACK_PARTS] = {"GRPS", "LEVL", "MEND", "GAPS", "ALPH", "meta"};
 static const chunk_list STACK_CHUNKS = {PART_TAGS, STACK_PARTS};
 
 enum {
@@ -132,6 +132,7 @@ svdimg_status stack_file_read(svdimg_context *context, const void *data, size_t 
     const byte_reader *parts = contents->parts;
     if (!parts[STACK_GROUPS].left == !parts[STACK_LEVELS].left ||
         (parts[STACK_LEVELS].left && (parts[STACK_GAPS].left || contents->has_own_spans)) ||
+        (parts[STACK_MENDS].left && (parts[STACK_LEVELS].left || contents->has_own_spans)) ||
         (parts[STACK_ALPHA].left > 0) != stack_has_alpha(&contents->shape))
         return FAIL(context, SVDIMG_DAMAGED, "the container lacks a part, or has one too many");
     return SVDIMG_OK;

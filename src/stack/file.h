@@ -9,6 +9,7 @@
 typedef enum {
     STACK_GROUPS,
     STACK_LEVELS,
+    STACK_MENDS,
     STACK_GAPS,
     STACK_ALPHA,
     STACK_METADATA,

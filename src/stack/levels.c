@@ -6,6 +6,8 @@
 
 #include <float.h>
 
+_Static_assert((int)EXACT_LONGEST_RUN <= (int)RUN, "a run of the coder's fits one of ours");
+
 /* The kinds of missing sample. As levels they are negative. */
 enum { PRESENT, GAP_MARK, GAP_NAN, GAP_ABOVE, GAP_BELOW };
 
@@ -132,17 +134,80 @@ static void take_levels(void *argument, sample_run run, int32_t *levels)
     }
 }
 
-svdimg_status levels_read(svdimg_context *context, const stack_file *contents, size_t first,
-                          const svdimg_stack *stack)
+static svdimg_status read_steps(svdimg_context *context, const stack_file *contents,
+                                stack_part part, size_t first, const svdimg_stack *stack,
+                                run_mover *take)
 {
-    byte_reader body = contents->parts[STACK_LEVELS];
+    byte_reader body = contents->parts[part];
     level_reader reader = {
         {stack, sample_rule_of(stack, span_of_frame(contents, 0)), read_double(&body)},
         first * frame_bands(stack)};
     if (!(reader.scale.step > 0 && isfinite(reader.scale.step)))
         return FAIL_DAMAGED(context);
-    return read_whole_body(context, body, planes_of_bands(&contents->shape, take_levels, &reader),
+    return read_whole_body(context, body, planes_of_bands(&contents->shape, take, &reader),
                            reader.first_band, reader.first_band + band_count(stack));
+}
+
+svdimg_status levels_read(svdimg_context *context, const stack_file *contents, size_t first,
+                          const svdimg_stack *stack)
+{
+    return read_steps(context, contents, STACK_LEVELS, first, stack, take_levels);
+}
+
+/* ---- Mends ---- */
+
+static void find_steps(const mender *job, band_run run, const double *source, double *guesses,
+                       int32_t *steps)
+{
+    read_run_of(job->guess, run, guesses);
+    double mark = job->scale.rule.mark, step = job->scale.step;
+    for (size_t i = 0; i < run.count; i++) {
+        double miss = is_missing(source[i], mark) ? 0 : (source[i] - guesses[i]) / step;
+        steps[i] = (int32_t)(miss + copysign(0.5, miss));
+    }
+}
+
+void copy_as_mended(const void *self, band_run run, const double *source, double *copy)
+{
+    const mender *job = self;
+    int32_t steps[RUN];
+    find_steps(job, run, source, copy, steps);
+    SIMD_CALL(mend_samples)(steps, run.count, job->scale.step, &job->scale.rule, copy);
+    for (size_t i = 0; i < run.count; i++)
+        copy[i] = is_missing(source[i], job->scale.rule.mark) ? NAN : copy[i];
+}
+
+static void give_steps(void *argument, sample_run run, int32_t *steps)
+{
+    const mender *job = argument;
+    band_run place = {run.plane, run.y, run.x, run.count};
+    double source[RUN], guesses[RUN];
+    read_run_of(job->scale.stack, place, source);
+    find_steps(job, place, source, guesses, steps);
+}
+
+svdimg_status mends_write(svdimg_context *context, byte_buffer *body, const mender *job)
+{
+    append_double(body, job->scale.step);
+    exact_planes planes = planes_of_bands(job->guess, give_steps, (void *)job);
+    return exact_write(context, body, &planes);
+}
+
+static void take_steps(void *argument, sample_run run, int32_t *steps)
+{
+    const level_reader *reader = argument;
+    const level_scale *scale = &reader->scale;
+    band_run place = {run.plane - reader->first_band, run.y, run.x, run.count};
+    double samples[RUN];
+    read_run_of(scale->stack, place, samples);
+    SIMD_CALL(mend_samples)(steps, run.count, scale->step, &scale->rule, samples);
+    write_run_of(scale->stack, place, samples);
+}
+
+svdimg_status mends_read(svdimg_context *context, const stack_file *contents, size_t first,
+                         const svdimg_stack *stack)
+{
+    return read_steps(context, contents, STACK_MENDS, first, stack, take_steps);
 }
 
 /* ---- Gaps ---- */

@@ -26,6 +26,21 @@ svdimg_status levels_write(svdimg_context *context, byte_buffer *body, const lev
 svdimg_status levels_read(svdimg_context *context, const stack_file *contents, size_t first,
                           const svdimg_stack *stack);
 
+/* Mends are the whole steps that bring the worst samples of groups within a largest error. */
+typedef struct {
+    level_scale scale;         /* its stack is the source */
+    const svdimg_stack *guess; /* what the groups decode to */
+} mender;
+
+/* A run_copier, whose `self` is a mender. */
+void copy_as_mended(const void *self, band_run run, const double *source, double *copy);
+
+svdimg_status mends_write(svdimg_context *context, byte_buffer *body, const mender *job);
+
+/* As levels_read(), but it changes the samples that are there. */
+svdimg_status mends_read(svdimg_context *context, const stack_file *contents, size_t first,
+                         const svdimg_stack *stack);
+
 /* Writes nothing where no sample is missing. */
 svdimg_status gaps_write(svdimg_context *context, byte_buffer *body, const svdimg_stack *stack,
                          const tally *tallies);

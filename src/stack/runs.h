@@ -50,6 +50,11 @@ SIMD_DECLARE(void, levels_to_samples,
              (const int32_t *levels, size_t count, double step, const sample_rule *rule,
               double *samples));
 
+/* Moves each sample by so many steps. */
+SIMD_DECLARE(void, mend_samples,
+             (const int32_t *steps, size_t count, double step, const sample_rule *rule,
+              double *samples));
+
 /* Stores samples that the type can hold, side by side. */
 SIMD_DECLARE(void, store_run,
              (const double *samples, size_t count, svdimg_entry_type type, void *entries));

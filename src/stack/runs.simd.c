@@ -86,6 +86,12 @@ void SIMD_NAME(levels_to_samples)(const int32_t *levels, size_t count, double st
     SETTLE_EACH((double)levels[i] * step);
 }
 
+void SIMD_NAME(mend_samples)(const int32_t *steps, size_t count, double step,
+                             const sample_rule *rule, double *samples)
+{
+    SETTLE_EACH((samples[i] - own.limits.low) + (double)steps[i] * step);
+}
+
 void SIMD_NAME(store_run)(const double *restrict samples, size_t count, svdimg_entry_type type,
                           void *restrict entries)
 {

@@ -230,6 +230,47 @@ static void a_size_gives_a_lossless_file_just_when_one_fits(void **state)
     }
 }
 
+/* One scene under several gains, with spikes that no eigenpicture holds, and with gaps. */
+static void a_stack_within_a_tolerance_is_mended(void **state)
+{
+    (void)state;
+    enum { FRAMES = 8, WIDTH = 260, HEIGHT = 24, PIXELS = WIDTH * HEIGHT };
+    static float samples[FRAMES * PIXELS];
+    svdimg_image scene = make_scene(WIDTH, HEIGHT, 1, 8, false, 1);
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        size_t frame = i / PIXELS;
+        float sample =
+            (float)(sample_at(scene.planes[0], 8, i % PIXELS) * (3 + sin((double)frame)));
+        samples[i] = i % PIXELS < 30 ? NAN : i % 997 ? sample : sample + 60;
+    }
+    svdimg_array array = {
+        samples, SVDIMG_ENTRIES_FLOAT, 3, {FRAMES, HEIGHT, WIDTH}, {4L * PIXELS, 4L * WIDTH, 4}};
+    svdimg_options *options = svdimg_options_create();
+    svdimg_options_set(options, SVDIMG_OPTION_MAX_ERROR, 12.5);
+    svdimg_options_set(options, SVDIMG_OPTION_FRAME_AXIS, 0);
+    svdimg_stack stack, copy;
+    svdimg_compressed_stack *made;
+    assert_ok(svdimg_stack_from_array(context, &array, options, &stack));
+    assert_ok(svdimg_compress_stack(context, &stack, options, &made));
+    assert_true(made->info.rank > 0);
+    for (size_t frame = 0; frame <= FRAMES; frame += 4) {
+        if (frame)
+            svdimg_options_set(options, SVDIMG_OPTION_FRAME, (double)frame);
+        assert_ok(
+            svdimg_decompress_stack(context, made->file.data, made->file.size, options, &copy));
+        const float *source = samples + (frame ? frame - 1 : 0) * PIXELS, *decoded = copy.data;
+        for (size_t i = 0; i < copy.frames * PIXELS; i++)
+            assert_true(isnan(source[i])
+                            ? isnan(decoded[i])
+                            : fabs((double)source[i] - decoded[i]) <= made->decoded.largest);
+        svdimg_stack_free(&copy);
+    }
+    assert_true(made->decoded.largest <= 12.5);
+    svdimg_compressed_stack_free(made);
+    svdimg_options_free(options);
+    svdimg_image_free(&scene);
+}
+
 static void every_vector_level_reads_the_others(void **state)
 {
     (void)state;
@@ -299,6 +340,7 @@ int main(void)
         cmocka_unit_test(each_kind_of_picture_gets_its_smaller_way),
         cmocka_unit_test(only_a_lossless_file_keeps_what_is_hidden),
         cmocka_unit_test(a_size_gives_a_lossless_file_just_when_one_fits),
+        cmocka_unit_test(a_stack_within_a_tolerance_is_mended),
         cmocka_unit_test(every_vector_level_reads_the_others),
         cmocka_unit_test(senseless_requests_are_refused),
         cmocka_unit_test(any_allocation_may_fail),

@@ -11,11 +11,11 @@ enum { SAMPLE_BYTES = 1 << 16, SAMPLE_LINES = 16 };
 
 /* How the sample looks under one delimiter. */
 typedef struct {
-    char delimiter;
     size_t rows, width;       /* the records that hold a number, and the cells in most of them */
     size_t texts, text_bytes; /* their other cells */
     size_t irregular;         /* records of another width */
     bool headed;              /* one of the usual width holds no number */
+    char delimiter;
 } trial;
 
 size_t count_columns(const table_layout *layout, column_role role)

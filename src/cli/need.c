@@ -63,6 +63,23 @@ void need_note_text(const uint8_t *head, size_t size, size_t whole)
     text.bytes = (double)whole;
 }
 
+static _Thread_local struct {
+    bool known;
+    double bytes;
+} stack_need;
+
+/* The samples are held up to twice, as the stack and as its file, beside the work on them. */
+void need_note_stack(const svdimg_stack *stack)
+{
+    static const double SAMPLE_BYTES_OF[] = {1, 1, 2, 2, 4, 8}, WORK_BYTES = 3, FIXED_BYTES = 64e6;
+    stack_need.known = true;
+    stack_need.bytes = !stack
+                           ? 0
+                           : FIXED_BYTES + (double)(stack->frames * stack->width * stack->height) *
+                                               stack->channels *
+                                               (2 * SAMPLE_BYTES_OF[stack->type] + WORK_BYTES);
+}
+
 phrase limit_phrase(void)
 {
     return bytes_phrase((double)asked->settings.max_memory);
@@ -88,6 +105,10 @@ static double highest_rank(double stored, double side)
 phrase need_phrase(const svdimg_context *context, const char *file)
 {
     svdimg_shortage seen = svdimg_last_shortage(context);
+    if (TAKE(stack_need.known))
+        return phrase_of("%s %.0f MB",
+                         stack_need.bytes > (double)seen.wanted ? "up to" : "at least",
+                         ceil(fmax(stack_need.bytes, (double)seen.wanted) / 1e6));
     bool batch = asked->given[OPTION_RECURSIVE];
     double largest = fmax(file_bytes(file), text.bytes), held = own->holds_all && batch ? 2 : 0;
     for (size_t i = 0; own->holds_all && !batch && i < asked->operand_count; i++) {

@@ -11,6 +11,9 @@ void need_prepare(const char *command, const cli_options *options);
 /* Takes a table's shape from its first bytes, and the size of all of it. */
 void need_note_text(const uint8_t *head, size_t size, size_t whole);
 
+/* Says that this thread works on a stack: of this shape, or NULL while that is unknown. */
+void need_note_stack(const svdimg_stack *stack);
+
 phrase limit_phrase(void);
 
 /* "up to 227 MB", after the context's limit has refused a call about this file, which may be NULL.

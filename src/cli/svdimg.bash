@@ -27,7 +27,8 @@ _svdimg() {
     else
         case $before in
         --layout) choices='whole patch' ;;
-        --format) choices='png jpg pnm bmp' ;;
+        --format) choices='png jpg pnm bmp tif npy' ;;
+        --frame-axis) choices='first last' ;;
         --decimal) choices='point comma' ;;
         pca) choices='bands images table' ;;
         esac

@@ -20,7 +20,7 @@ typedef struct {
 
 /* A part is a share under 100%. An amount is such as "200k", "1.5 MB" or "2GiB". */
 extern const value_type count_type, share_type, part_type, amount_type, psnr_type, quality_type,
-    levels_type, distance_type, layout_type, format_type, decimal_type;
+    levels_type, distance_type, layout_type, format_type, decimal_type, axis_type;
 
 bool value_parse(const value_type *type, const char *text, double *value);
 

@@ -50,8 +50,16 @@ static void outcome_free(job_outcome *outcome)
     outcome->messages = outcome->report = NULL;
 }
 
+static bool run_job(const batch_command *command, file_job *job)
+{
+    if (command->only_reads)
+        return command->run(job);
+    return job_read(job, command->kinds) && (command->names_output || job_check_output(job)) &&
+           command->run(job);
+}
+
 /* Returns false if the job failed for want of memory, or at another limit. */
-static bool attempt(const batch_state *batch, const batch_task *task, svdimg_settings settings,
+static bool attempt(const batch_state *batch, batch_task *task, svdimg_settings settings,
                     job_outcome *outcome)
 {
     const batch_command *command = batch->command;
@@ -64,10 +72,9 @@ static bool attempt(const batch_state *batch, const batch_task *task, svdimg_set
                     .report = open_memstream(&outcome->report, &report_bytes),
                     .brief = has_many(batch)};
     messages_divert(messages);
-    bool done =
-        messages && job.report && job.context
-            ? (command->only_reads || job_prepare(&job, command->kinds)) && command->run(&job)
-            : succeeded(NULL, task->input, SVDIMG_OUT_OF_MEMORY);
+    bool done = messages && job.report && job.context
+                    ? run_job(command, &job)
+                    : succeeded(NULL, task->input, SVDIMG_OUT_OF_MEMORY);
     bool within_limits = done || !messages_met_limit();
     messages_divert(NULL);
 
@@ -96,7 +103,7 @@ static int threads_for(const batch_state *batch, size_t index)
  * memory, and if that is too little waits to have it all. */
 static job_outcome run_task(batch_state *batch, size_t index)
 {
-    const batch_task *task = &batch->plan.tasks[index];
+    batch_task *task = &batch->plan.tasks[index];
     svdimg_settings settings = batch->options->settings;
     job_outcome outcome = {0};
     if (batch->workers > 1) {

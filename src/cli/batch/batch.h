@@ -12,7 +12,8 @@ typedef struct {
     const void *choices;
     /* Called on any thread. A job that meets a memory limit may be run again, alone. */
     bool (*run)(file_job *job);
-    bool only_reads; /* the outputs exist, and `run` gets every file, unprepared */
+    bool names_output; /* `run` may change the ending, and then calls job_check_output() */
+    bool only_reads;   /* the outputs exist, and `run` gets every file, unprepared */
 } batch_command;
 
 /* Returns the exit status. */

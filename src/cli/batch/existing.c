@@ -1,9 +1,11 @@
 #include "cli/batch/existing.h"
 
-#include "cli/files/input.h"
+#include "cli/files/frames.h"
 #include "cli/files/paths.h"
 #include "cli/files/stamp.h"
 #include "cli/print/message.h"
+
+#include <math.h>
 
 /* Another processor's rounding changes an output's error by far less than this. */
 static const double ERROR_SLACK = 1.01;
@@ -14,8 +16,8 @@ typedef struct {
     uint64_t alpha, exif; /* digests; 0 for none */
 } likeness;
 
-static svdimg_status measure(svdimg_context *context, const svdimg_image *source, const void *data,
-                             size_t size, likeness *found)
+static svdimg_status measure_picture(svdimg_context *context, const svdimg_image *source,
+                                     const void *data, size_t size, likeness *found)
 {
     SCOPED(svdimg_image_free) svdimg_image image = {0};
     svdimg_errors errors = {0};
@@ -29,13 +31,38 @@ static svdimg_status measure(svdimg_context *context, const svdimg_image *source
     return status;
 }
 
+static svdimg_status measure_stack(svdimg_context *context, const svdimg_stack *source,
+                                   const void *data, size_t size, likeness *found)
+{
+    SCOPED(svdimg_stack_free) svdimg_stack stack = {0};
+    svdimg_stack_errors errors = {0};
+    svdimg_status status = svdimg_is_container(data, size)
+                               ? svdimg_decompress_stack(context, data, size, NULL, &stack)
+                               : svdimg_read_stack(context, data, size, NULL, &stack, NULL);
+    if (status == SVDIMG_OK)
+        status = svdimg_compare_stacks(context, source, &stack, &errors);
+    const svdimg_bytes *exif = svdimg_metadata_find(&stack.metadata, SVDIMG_META_EXIF);
+    *found = (likeness){errors.unmatched ? INFINITY : errors.frobenius, 0,
+                        exif ? digest_of(exif->data, exif->size) : 0};
+    return status;
+}
+
+static svdimg_status measure(svdimg_context *context, const input_frames *source, const void *data,
+                             size_t size, likeness *found)
+{
+    return source->stack.frames ? measure_stack(context, &source->stack, data, size, found)
+                                : measure_picture(context, &source->image, data, size, found);
+}
+
 /* Whether nothing is lost by keeping the old output in place of the fresh one. */
 static existing_verdict judge_pictures(svdimg_context *context, const cli_options *options,
                                        const batch_task *task, const input_file *old,
                                        const svdimg_bytes *fresh)
 {
-    SCOPED(svdimg_image_free) svdimg_image source = {0};
-    if (!input_read_picture(context, options, task->input, old->kinds, NULL, &source))
+    input_file input;
+    SCOPED(frames_free) input_frames source = {0};
+    if (!input_read(context, options, task->input, old->kinds, &input) ||
+        !frames_decode(context, options, &input, &source))
         return EXISTING_REFUSED;
     likeness wanted, kept = {0};
     svdimg_status status = measure(context, &source, fresh->data, fresh->size, &wanted);

@@ -4,7 +4,10 @@
 #include "cli/files/output.h"
 #include "cli/files/paths.h"
 #include "cli/files/stamp.h"
+#include "cli/need.h"
 #include "cli/print/message.h"
+
+#include <stdlib.h>
 
 bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
 {
@@ -12,9 +15,24 @@ bool job_inspect(file_job *job, svdimg_info *info, svdimg_metadata *metadata)
     if (!succeeded(job->context, input->path,
                    svdimg_inspect(job->context, input->data, input->size, info, metadata)))
         return false;
-    if (info->layout == SVDIMG_LAYOUT_WHOLE &&
+    bool is_stack = info->layout == SVDIMG_LAYOUT_STACK;
+    if ((is_stack || info->layout == SVDIMG_LAYOUT_WHOLE) &&
         (size_t)job->options->value[OPTION_RANK] > info->rank)
-        print_notice(input->path, "it holds only %s", count_phrase(info->rank, "layer").text);
+        print_notice(input->path, "it holds only %s",
+                     count_phrase(info->rank, is_stack ? "eigenpicture" : "layer").text);
+    return true;
+}
+
+bool job_inspect_stack(file_job *job, const svdimg_info *info, svdimg_stack *stack)
+{
+    const input_file *input = &job->input;
+    if (info->layout != SVDIMG_LAYOUT_STACK)
+        return true;
+    svdimg_stack_free(stack);
+    if (!succeeded(job->context, input->path,
+                   svdimg_inspect_stack(job->context, input->data, input->size, stack)))
+        return false;
+    need_note_stack(stack);
     return true;
 }
 
@@ -31,6 +49,11 @@ static bool make_folders(const char *input, const char *output, int levels)
     file_origin origin =
         stat(source, &status) == 0 ? origin_of(source, &status) : (file_origin){.mode = 0700};
     return make_folders(source, folder, levels - 1) && output_make_folder(folder, &origin);
+}
+
+bool job_make_folders(const file_job *job, const char *path)
+{
+    return make_folders(job->task->input, path, job->task->folder_levels);
 }
 
 static reporter begin_report(const file_job *job, const char *output)
@@ -86,9 +109,8 @@ static bool deliver(const file_job *job, output_file file, bool *taken)
     file.force = given[OPTION_FORCE];
     *taken = must_judge(job, file.path);
     return check_output(job, file.path) &&
-           (*taken ||
-            (make_folders(job->task->input, file.path, job->task->folder_levels) &&
-             output_stage(&file) && outputs_commit(given[OPTION_SKIP_EXISTING] ? taken : NULL)));
+           (*taken || (job_make_folders(job, file.path) && output_stage(&file) &&
+                       outputs_commit(given[OPTION_SKIP_EXISTING] ? taken : NULL)));
 }
 
 bool job_decline(file_job *job, const char *word, const char *reason)
@@ -126,7 +148,7 @@ static bool judge_existing(file_job *job, const svdimg_bytes *fresh)
                                     : verdict == EXISTING_UNKNOWN;
 }
 
-bool job_prepare(file_job *job, unsigned kinds)
+bool job_read(file_job *job, unsigned kinds)
 {
     const batch_task *task = job->task;
     if (task->kind == TASK_OTHER)
@@ -135,6 +157,22 @@ bool job_prepare(file_job *job, unsigned kinds)
         return false;
     if (task->output && gets_stamp(job))
         job->digest = digest_of(job->input.data, job->input.size);
+    return true;
+}
+
+void job_set_ending(file_job *job, const char *ending)
+{
+    batch_task *task = job->task;
+    if (!task->stem_length)
+        return;
+    char *output = new_text("%.*s%s", (int)task->stem_length, task->output, ending);
+    free(task->output);
+    task->output = output;
+}
+
+bool job_check_output(file_job *job)
+{
+    const batch_task *task = job->task;
     /* Of an unreadable input, the user should hear what is wrong with it, not with its output. */
     if (!task->output || task->kind == TASK_UNREADABLE)
         return true;
@@ -153,6 +191,20 @@ bool job_write(file_job *job, const svdimg_bytes *bytes)
     if (gets_stamp(job) && !output_is_standard(file.path))
         stamp_write(file.path, job->digest, digest_of(bytes->data, bytes->size));
     job->output_bytes = bytes->size;
+    return true;
+}
+
+bool job_deliver_container(file_job *job, const svdimg_bytes *file, unsigned notices)
+{
+    if (file->size > job->input.size &&
+        (job->options->given[OPTION_SKIP_IF_LARGER] || job->task->copy))
+        return job_decline(job, "larger", "its output would be larger");
+    if (!job_write(job, file))
+        return false;
+    print_notices(job->task->input, notices);
+    if (path_names_picture(job->task->output))
+        print_notice(job->task->output,
+                     "despite its name this is a .svdz file, which only svdimg opens");
     return true;
 }
 

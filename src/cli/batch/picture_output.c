@@ -1,5 +1,6 @@
 #include "cli/batch/picture_output.h"
 
+#include "cli/files/frames.h"
 #include "cli/files/output.h"
 #include "cli/files/paths.h"
 #include "cli/print/message.h"
@@ -16,35 +17,38 @@ static bool is_stream(const char *path)
     return output_is_standard(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-static int choose_format(const cli_options *options, svdimg_format *format)
+static int choose_format(const cli_options *options, picture_output *output)
 {
-    bool given = options->given[OPTION_FORMAT];
-    *format = given ? (svdimg_format)options->value[OPTION_FORMAT] : SVDIMG_PNG;
+    bool given = output->is_chosen = options->given[OPTION_FORMAT];
+    output->format = given ? (svdimg_format)options->value[OPTION_FORMAT] : SVDIMG_PNG;
     const char *path = options->output;
     if (!path || plan_has_output_folder(options))
         return EXIT_DONE;
-    const char *ending = path_ending(path);
-    double named;
-    if (*ending && value_parse(&format_type, ending + 1, &named)) {
-        *format = (svdimg_format)named;
-        return !given || named == options->value[OPTION_FORMAT]
+    if (path_format(path, &output->format)) {
+        output->is_chosen = true;
+        return !given || output->format == options->value[OPTION_FORMAT]
                    ? EXIT_DONE
                    : usage_error("--format contradicts the ending of %s; drop one", path);
     }
     return given || is_stream(path)
                ? EXIT_DONE
-               : usage_error(
-                     "%s: end the name with .png, .jpg, .bmp, .pnm, .ppm or .pgm, or with / for "
-                     "a folder, or give --format",
-                     path);
+               : usage_error("%s: end the name with .png, .jpg, .pnm, .bmp, .tif or .npy, or with / for "
+                             "a folder, or give --format",
+                             path);
+}
+
+static phrase ending_for(const picture_output *output, svdimg_format format)
+{
+    return phrase_of(".%s.%s", output->mark, value_name(&format_type, (int)format));
 }
 
 int picture_output_choose(const cli_options *options, const char *mark, picture_output *output)
 {
-    int status = choose_format(options, &output->format);
+    int status = choose_format(options, output);
     if (status != EXIT_DONE)
         return status;
-    output->ending = phrase_of(".%s.%s", mark, value_name(&format_type, (int)output->format));
+    output->mark = mark;
+    output->ending = ending_for(output, output->format);
     bool given = options->given[OPTION_QUALITY];
     output->quality = given ? (int)lround(options->value[OPTION_QUALITY]) : DEFAULT_JPEG_QUALITY;
     if (given && output->format != SVDIMG_JPEG)
@@ -52,7 +56,29 @@ int picture_output_choose(const cli_options *options, const char *mark, picture_
     return output->quality >= 1 ? EXIT_DONE : usage_error("JPEG's --quality runs from 1 to 100");
 }
 
-bool picture_output_write(const picture_output *output, file_job *job, svdimg_image *image)
+svdimg_format picture_output_name(const picture_output *output, file_job *job, svdimg_format source)
+{
+    svdimg_format format = output->is_chosen ? output->format : source;
+    job_set_ending(job, ending_for(output, format).text);
+    return format;
+}
+
+static bool holds_exif(svdimg_format format)
+{
+    return format == SVDIMG_PNG || format == SVDIMG_JPEG || format == SVDIMG_TIFF;
+}
+
+/* Frees the file. */
+static bool deliver(file_job *job, svdimg_status status, svdimg_bytes *file, const unsigned *notices)
+{
+    bool done = succeeded(job->context, job->task->input, status) && job_write(job, file);
+    if (done)
+        print_notices(job->task->input, *notices);
+    svdimg_bytes_free(file);
+    return done;
+}
+
+bool picture_output_write(const picture_output *output, file_job *job, svdimg_format format, svdimg_image *image)
 {
     const char *path = job->task->output;
     if (job->options->given[OPTION_STRIP])
@@ -61,17 +87,25 @@ bool picture_output_write(const picture_output *output, file_job *job, svdimg_im
         svdimg_image_to_gray(image);
         print_notice(job->task->input, "colour became grey, as PGM holds no other; PPM keeps it");
     }
+    job->located = holds_exif(format) && svdimg_metadata_has_location(&image->metadata);
     svdimg_bytes file;
     unsigned notices = 0;
-    svdimg_status status =
-        svdimg_write_image(job->context, image, output->format, output->quality, &file, &notices);
-    bool done = succeeded(job->context, job->task->input, status) && job_write(job, &file);
-    if (done)
-        print_notices(job->task->input, notices);
-    job->located = output->format != SVDIMG_PNM && output->format != SVDIMG_BMP &&
-                   svdimg_metadata_has_location(&image->metadata);
-    svdimg_bytes_free(&file);
-    return done;
+    return deliver(job, svdimg_write_image(job->context, image, format, output->quality, &file, &notices), &file, &notices);
+}
+
+bool carries_location(const svdimg_stack *stack, svdimg_format format)
+{
+    return holds_exif(format) && stack_has_location(stack);
+}
+
+bool stack_output_write(const picture_output *output, file_job *job, svdimg_format format, svdimg_stack *stack)
+{
+    if (job->options->given[OPTION_STRIP])
+        stack_strip(stack);
+    job->located = carries_location(stack, format);
+    svdimg_bytes file;
+    unsigned notices = 0;
+    return deliver(job, svdimg_write_stack(job->context, stack, format, output->quality, &file, &notices), &file, &notices);
 }
 
 void picture_output_end_report(const file_job *job, reporter *out)

@@ -5,7 +5,6 @@
 #include "cli/print/message.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +37,8 @@ static void add_task(batch_plan *plan, const char *input, const char *place, tas
     batch_task task = {kind, .input = new_text("%s", input)};
     if (plan->ending && kind != TASK_OTHER)
         task.output = name_output(plan, input, place);
+    if (task.output && (plan->options->output ? place != NULL : !path_is_dash(input)))
+        task.stem_length = strlen(task.output) - strlen(plan->ending);
     if (plan->options->given[OPTION_COPY_REST] && path_is_file(input))
         task.copy = new_text("%s", path_join(plan->options->output, place).text);
     plan->others += kind == TASK_OTHER;
@@ -64,24 +65,13 @@ static bool is_earlier_result(const batch_plan *plan, const char *name)
 {
     if (!plan->ending || plan->options->output)
         return false;
-    size_t length = strlen(name), ending = strlen(plan->ending);
-    return length > ending && strcmp(name + length - ending, plan->ending) == 0;
-}
-
-static svdimg_status probe_file(const batch_plan *plan, const char *path)
-{
-    char head[SIGNATURE_BYTES];
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK);
-    /* What can't be read may be a picture, so it must fail aloud. */
-    if (descriptor < 0)
-        return errno == ENOENT || errno == ELOOP ? SVDIMG_UNRECOGNISED : SVDIMG_DAMAGED;
-    ssize_t size = read(descriptor, head, sizeof head);
-    close(descriptor);
-    svdimg_context *context = or_exit(svdimg_context_create(&plan->options->settings));
-    svdimg_status status =
-        size < 0 ? SVDIMG_DAMAGED : input_probe(context, head, (size_t)size, plan->kinds);
-    svdimg_context_free(context);
-    return status;
+    /* The format may follow the input's, so only the mark before it counts, if there is one. */
+    size_t mark = (size_t)(strrchr(plan->ending, '.') - plan->ending),
+           stem = (size_t)(path_ending(name) - name);
+    if (!mark)
+        return strcmp(name + stem, plan->ending) == 0;
+    return stem > mark && strncmp(name + stem - mark, plan->ending, mark) == 0 &&
+           path_names_picture(name);
 }
 
 /* The content decides. But a file that only its name calls a picture is a damaged one, which the
@@ -92,7 +82,8 @@ static void add_entry(batch_plan *plan, const char *path, const char *place)
     bool special = stat(path, &target) == 0 && !S_ISREG(target.st_mode);
     if (special && S_ISDIR(target.st_mode))
         print_notice(path, "this link to a folder was not followed");
-    svdimg_status status = special ? SVDIMG_UNRECOGNISED : probe_file(plan, path);
+    svdimg_status status =
+        special ? SVDIMG_UNRECOGNISED : input_probe_file(plan->options, path, plan->kinds);
     bool other =
         special || is_earlier_result(plan, path_name(path)) ||
         (status == SVDIMG_UNSUPPORTED && plan->options->given[OPTION_COPY_REST]) ||

@@ -15,6 +15,7 @@ typedef struct {
     char *input, *output; /* no output if the command writes none */
     char *copy;           /* where --copy-rest would put the input itself, or NULL */
     int folder_levels;    /* how many folders above the output may be made, after the input's */
+    size_t stem_length; /* of the output, less the ending that the plan gave it; 0 if -o named it */
 } batch_task;
 
 typedef struct {

@@ -1,10 +1,12 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
 #include "cli/engine.h"
+#include "cli/files/frames.h"
 #include "cli/files/paths.h"
 #include "cli/files/stamp.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
+#include "cli/print/stack_report.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -14,7 +16,7 @@ enum { WORST_SHOWN = 10 };
 
 typedef struct {
     input_file input;
-    svdimg_image image;
+    input_frames frames;
     svdimg_info stored; /* zero unless it is a container */
     uint64_t digest;    /* with -r */
 } operand;
@@ -22,6 +24,7 @@ typedef struct {
 typedef struct {
     svdimg_errors errors;
     double ssim;
+    svdimg_stack_errors of_stacks;
 } distance;
 
 /* The pictures of an archive with the lowest PSNR, lowest first. The last place is spare. */
@@ -36,6 +39,12 @@ static bool load(svdimg_context *context, const cli_options *options, const char
                  operand *side)
 {
     input_file *input = &side->input;
+    if (!path_is_dash(path) && path_is_folder(path)) {
+        SCOPED(path_list_free) path_list files = {0};
+        input->path = path;
+        return list_pictures(options, (char *[]){(char *)path}, 1, false, &files) &&
+               frames_gather(context, options, &files, input, &side->frames.stack);
+    }
     if (!input_read(context, options, path, INPUT_PICTURE | INPUT_CONTAINER, input))
         return false;
     if (options->given[OPTION_RECURSIVE])
@@ -44,23 +53,26 @@ static bool load(svdimg_context *context, const cli_options *options, const char
         !succeeded(context, path,
                    svdimg_inspect(context, input->data, input->size, &side->stored, NULL)))
         return false;
-    return input_decode(context, options, input, &side->image);
+    return frames_decode(context, options, input, &side->frames);
 }
 
 static void unload(operand *side)
 {
     input_free(&side->input);
-    svdimg_image_free(&side->image);
+    frames_free(&side->frames);
 }
 
 static void describe_operand(reporter *out, const char *key, const operand *side)
 {
-    svdimg_info shape = shape_of(&side->image);
+    svdimg_info shape = shape_of(&side->frames.image);
     json_string(out, key, side->input.path);
     fprintf(out->text, "%c: ", toupper(*key));
     print_text(out->text, input_name(side->input.path));
     fprintf(out->text, ", %s; ", bytes_phrase((double)side->input.size).text);
-    describe_shape(ONLY_TEXT(out), &shape);
+    if (side->frames.stack.frames)
+        describe_stack(ONLY_TEXT(out), &side->frames.stack);
+    else
+        describe_shape(ONLY_TEXT(out), &shape);
     if (side->stored.bytes) {
         fputs("; ", out->text);
         describe_layout(ONLY_TEXT(out), &side->stored);
@@ -68,9 +80,28 @@ static void describe_operand(reporter *out, const char *key, const operand *side
     fputc('\n', out->text);
 }
 
-static bool measure(svdimg_context *context, const operand *a, const operand *b, distance *found)
+static bool measure_stacks(svdimg_context *context, operand *a, operand *b, distance *found)
 {
-    const svdimg_image *first = &a->image, *second = &b->image;
+    const svdimg_stack *first = &a->frames.stack, *second = &b->frames.stack;
+    if (!frames_make_stack(context, a->input.path, &a->frames) ||
+        !frames_make_stack(context, b->input.path, &b->frames))
+        return false;
+    if (first->frames != second->frames || first->width != second->width ||
+        first->height != second->height)
+        return FAILED(b->input.path,
+                      "it has %s of %zu x %zu, but %s has %zu of %zu x %zu; they must agree",
+                      count_phrase(second->frames, "frame").text, second->width, second->height,
+                      input_name(a->input.path), first->frames, first->width, first->height);
+    svdimg_status status = svdimg_compare_stacks(context, first, second, &found->of_stacks);
+    found->errors.psnr = found->of_stacks.psnr;
+    return succeeded(context, b->input.path, status);
+}
+
+static bool measure(svdimg_context *context, operand *a, operand *b, distance *found)
+{
+    if (a->frames.stack.frames || b->frames.stack.frames)
+        return measure_stacks(context, a, b, found);
+    const svdimg_image *first = &a->frames.image, *second = &b->frames.image;
     if (first->width != second->width || first->height != second->height)
         return FAILED(b->input.path, "it is %zu x %zu, but %s is %zu x %zu; the sizes must agree",
                       second->width, second->height, input_name(a->input.path), first->width,
@@ -83,17 +114,34 @@ static bool measure(svdimg_context *context, const operand *a, const operand *b,
                      svdimg_compare(context, &counted, second, &found->errors, &found->ssim));
 }
 
+static void describe_distance(reporter *out, const operand *a, const operand *b,
+                              const distance *found)
+{
+    const svdimg_stack *stack = &a->frames.stack;
+    if (stack->frames) {
+        size_t unmatched = found->of_stacks.unmatched;
+        json_integer(out, "frames", stack->frames);
+        describe_stack_errors(out, stack, &found->of_stacks, "\n");
+        json_integer(out, "unmatched", unmatched);
+        if (unmatched)
+            fprintf(out->text, "\n%s missing in only one of the two",
+                    count_phrase(unmatched, "sample").text);
+        fputc('\n', out->text);
+        return;
+    }
+    describe_errors(out, &found->errors,
+                    a->frames.image.channels > 1 ? 3 : b->frames.image.channels);
+    json_number(out, "ssim", found->ssim);
+    fprintf(out->text, "\nFrobenius error %.5g, SSIM %.5f\n", found->errors.frobenius, found->ssim);
+}
+
 static void report(FILE *stream, bool brief, const operand *a, const operand *b,
                    const distance *found)
 {
     reporter out = report_begin(stream), *details = brief ? ONLY_JSON(&out) : &out;
     describe_operand(details, "a", a);
     describe_operand(details, "b", b);
-    describe_errors(details, &found->errors,
-                    a->image.channels > 1 ? a->image.channels : b->image.channels);
-    json_number(details, "ssim", found->ssim);
-    fprintf(details->text, "\nFrobenius error %.5g, SSIM %.5f\n", found->errors.frobenius,
-            found->ssim);
+    describe_distance(details, a, b, found);
     report_end(&out);
 }
 
@@ -222,12 +270,14 @@ const cli_command compare_command = {
     .least = 2,
     .most = 2,
     .description = "Gives the Frobenius and relative error, the PSNR and the SSIM of the copy B\n"
-                   "against the original A. Either may be a picture or a .svdz file.\n"
+                   "against the original A. Either may be a picture or a .svdz file. For stacks,\n"
+                   "which may be folders too, it gives the largest error and the worst frame.\n"
                    "With -r, A is a folder of originals and B their archive. It lists what is\n"
                    "missing or damaged there, and the pictures that came out worst.\n",
     .examples = "  svdimg compare photo.jpg photo.svdz\n"
                 "  svdimg compare -r Pictures Archive\n",
     .options = (const option_use[]){{OPTION_GRAY, "turn both pictures grey first"},
+                                    {OPTION_FRAME_AXIS, NULL},
                                     {OPTION_RECURSIVE, "check the archive B against the folder A"},
                                     {OPTION_MAX_WORK, NULL},
                                     {OPTION_NONE, NULL}},

@@ -1,6 +1,7 @@
 #include "cli/batch/batch.h"
 #include "cli/command.h"
-#include "cli/files/paths.h"
+#include "cli/commands/compress_stack.h"
+#include "cli/files/frames.h"
 #include "cli/print/message.h"
 
 /* Below this, a container's own framing leaves no target that could help. */
@@ -64,33 +65,22 @@ static void report(const file_job *job, const svdimg_compressed *made)
         advise_on_size(out.text, job, made);
 }
 
-static bool deliver(file_job *job, const svdimg_compressed *made)
-{
-    const svdimg_bytes *file = &made->file;
-    if (file->size > job->input.size &&
-        (job->options->given[OPTION_SKIP_IF_LARGER] || job->task->copy))
-        return job_decline(job, "larger", "its output would be larger");
-    if (!job_write(job, file))
-        return false;
-    print_notices(job->task->input, made->report.notices);
-    if (path_names_picture(job->task->output))
-        print_notice(job->task->output,
-                     "despite its name this is a .svdz file, which only svdimg opens");
-    report(job, made);
-    return true;
-}
-
 static bool compress_file(file_job *job)
 {
-    svdimg_image image;
-    if (!input_decode(job->context, job->options, &job->input, &image))
+    SCOPED(frames_free) input_frames frames = {0};
+    if (!frames_decode(job->context, job->options, &job->input, &frames))
         return false;
+    if (frames.stack.frames)
+        return compress_stack(job, &frames.stack);
     if (job->options->given[OPTION_STRIP])
-        svdimg_metadata_strip(&image.metadata);
+        svdimg_metadata_strip(&frames.image.metadata);
     svdimg_compressed *made;
-    svdimg_status status = svdimg_compress_with(job->context, &image, job->options->library, &made);
-    svdimg_image_free(&image);
-    bool done = succeeded(job->context, job->task->input, status) && deliver(job, made);
+    svdimg_status status = svdimg_compress_with(job->context, &frames.image, job->options->library, &made);
+    frames_free(&frames);
+    bool done = succeeded(job->context, job->task->input, status) &&
+                job_deliver_container(job, &made->file, made->report.notices);
+    if (done)
+        report(job, made);
     svdimg_compressed_free(made);
     return done;
 }
@@ -122,25 +112,31 @@ static int check_target(const cli_options *options)
 static int run(const cli_options *options)
 {
     int status = check_target(options);
+    if (status == EXIT_DONE && options->given[OPTION_STACK])
+        return compress_as_stack(options);
     batch_command batch = {"compressing", INPUT_PICTURE, ".svdz", true, .run = compress_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 
 const cli_command compress_command = {
     .name = "compress",
-    .summary = "store a picture's truncated SVD in a .svdz file",
+    .summary = "store a picture's or a stack's truncated SVD in a .svdz file",
     .operands = "IMAGE...",
     .least = 1,
-    .description = "Compresses PNG, JPEG, PNM, BMP or GIF pictures: photo.jpg becomes photo.svdz.\n"
+    .description = "Compresses PNG, JPEG, TIFF, NPY, PNM, BMP or GIF: photo.jpg becomes photo.svdz.\n"
                    "Give at most one target. --rank, --error and --energy use the whole layout,\n"
                    "where each channel is one matrix. --psnr, --size and --quality use the patch\n"
                    "layout, which takes far fewer bytes. The default is --quality 75.\n"
-                   "--lossless keeps every sample, and so does a --size that leaves room for it.\n",
+                   "--lossless keeps every sample, and so does a --size that leaves room for it.\n"
+"A TIFF or NPY file of several frames is a stack, with one SVD across them. With\n"
+"no target, every frame keeps 40 dB of its own range.\n",
     .examples = "  svdimg compress photo.jpg --rank 50\n"
                 "  svdimg compress photo.jpg --error 10% -o coarse.svdz\n"
+                "  svdimg compress cube.tif --psnr 60\n"
+                "  svdimg compress --stack shots/ -o shots.svdz\n"
                 "  svdimg compress -r Pictures -o Archive/ --skip-existing\n",
     .options = (const option_use[]){{OPTION_OUTPUT, NULL},
-                                    {OPTION_RANK, "keep K layers for each channel"},
+                                    {OPTION_RANK, "keep K layers for each channel, or eigenpictures"},
                                     {OPTION_ERROR, NULL},
                                     {OPTION_ENERGY, NULL},
                                     {OPTION_PSNR, NULL},
@@ -149,7 +145,7 @@ const cli_command compress_command = {
                                     {OPTION_LOSSLESS, NULL},
                                     {OPTION_MAX_ERROR, NULL},
                                     {OPTION_LAYOUT, "whole or patch (default: by the target)"},
-                                    {OPTION_GRAY, NULL},
+                                    {OPTION_STACK, NULL}, {OPTION_FRAME_AXIS, NULL}, {OPTION_GRAY, NULL},
                                     {OPTION_STRIP, NULL},
                                     {OPTION_RECURSIVE, NULL},
                                     {OPTION_SKIP_EXISTING, NULL},

@@ -44,9 +44,10 @@ const cli_command truncate_command = {
     .summary = "cut a .svdz file down to its first layers",
     .operands = "FILE...",
     .least = 1,
-    .description = "Makes a smaller file from the first layers of a whole-layout file, with no\n"
-                   "new SVD and no further loss. It decodes to what decompress --rank gives.\n"
-                   "Both --rank and -o are needed.\n",
+    .description =
+        "Makes a smaller file from the first layers of a whole-layout file, or the first\n"
+        "eigenpictures of a stack, with no new SVD and no further loss. It decodes to\n"
+        "what decompress --rank gives. Both --rank and -o are needed.\n",
     .examples = "  svdimg truncate photo.svdz --rank 10 -o preview.svdz\n",
     .options = (const option_use[]){{OPTION_OUTPUT, NULL},
                                     {OPTION_RANK, NULL},

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { HEAD_BYTES = 256 << 10, LARGE_FILE = 64 << 20 };
@@ -17,10 +18,19 @@ bool input_status(const char *path, struct stat *status)
     return (path_is_dash(path) ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0;
 }
 
+/* Whether it begins like TIFF or NPY. */
+static bool is_array(svdimg_context *context, const void *head, size_t size)
+{
+    enum { ENOUGH = 6 };
+    return svdimg_file_content(context, head, size < ENOUGH ? size : ENOUGH) != SVDIMG_HOLDS_OTHER;
+}
+
 svdimg_status input_probe(svdimg_context *context, const void *head, size_t size, unsigned kinds)
 {
     if (svdimg_is_container(head, size))
         return kinds & INPUT_CONTAINER ? SVDIMG_OK : SVDIMG_UNRECOGNISED;
+    if (kinds & (INPUT_PICTURE | INPUT_TABLE) && is_array(context, head, size))
+        return SVDIMG_OK;
     if (!(kinds & INPUT_PICTURE))
         return SVDIMG_UNRECOGNISED;
     svdimg_image image;
@@ -29,8 +39,56 @@ svdimg_status input_probe(svdimg_context *context, const void *head, size_t size
     return status == SVDIMG_DAMAGED || status == SVDIMG_OUT_OF_MEMORY ? SVDIMG_OK : status;
 }
 
+/* A TIFF's first bytes don't tell a picture from a camera's raw file, so all of it is mapped. Only
+ * its directories are read. */
+static svdimg_status probe_array(svdimg_context *context, int descriptor)
+{
+    size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return SVDIMG_OK;
+    bool is_readable = svdimg_file_content(context, data, size) != SVDIMG_HOLDS_UNREADABLE;
+    munmap(data, size);
+    return is_readable ? SVDIMG_OK : SVDIMG_UNSUPPORTED;
+}
+
+svdimg_status input_probe_file(const cli_options *options, const char *path, unsigned kinds)
+{
+    char head[SIGNATURE_BYTES];
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK);
+    if (descriptor < 0)
+        return errno == ENOENT || errno == ELOOP ? SVDIMG_UNRECOGNISED : SVDIMG_DAMAGED;
+    ssize_t size = read(descriptor, head, sizeof head);
+    svdimg_context *context = or_exit(svdimg_context_create(&options->settings));
+    svdimg_status status = size < 0 ? SVDIMG_DAMAGED : input_probe(context, head, (size_t)size, kinds);
+    if (status == SVDIMG_OK && is_array(context, head, (size_t)size))
+        status = probe_array(context, descriptor);
+    svdimg_context_free(context);
+    close(descriptor);
+    return status;
+}
+
+svdimg_content input_content(svdimg_context *context, const input_file *input)
+{
+    svdimg_info info;
+    if (input->kinds & INPUT_CONTAINER && svdimg_is_container(input->data, input->size) &&
+        svdimg_inspect(context, input->data, input->size, &info, NULL) == SVDIMG_OK &&
+        info.layout == SVDIMG_LAYOUT_STACK)
+        return SVDIMG_HOLDS_STACK;
+    return svdimg_file_content(context, input->data, input->size);
+}
+
+svdimg_format input_format(svdimg_context *context, const input_file *input)
+{
+    if (!is_array(context, input->data, input->size))
+        return SVDIMG_PNG;
+    return input->data[1] == 'N' ? SVDIMG_NPY : SVDIMG_TIFF;
+}
+
 bool input_is_table(svdimg_context *context, const input_file *input)
 {
+    if (input->kinds & INPUT_TABLE && is_array(context, input->data, input->size))
+        return svdimg_file_content(context, input->data, input->size) == SVDIMG_HOLDS_MATRIX;
     size_t head = input->size < SIGNATURE_BYTES ? input->size : SIGNATURE_BYTES;
     return input->kinds & INPUT_TABLE &&
            input_probe(context, input->data, head, input->kinds) == SVDIMG_UNRECOGNISED;
@@ -51,7 +109,7 @@ static bool head_is_usable(svdimg_context *context, const input_file *input)
         return succeeded(context, input->path, status);
     return FAILED(input->path, "not %s",
                   input->kinds & INPUT_TABLE     ? "a picture or a table of numbers"
-                  : input->kinds & INPUT_PICTURE ? "a PNG, JPEG, PGM, PPM, BMP or GIF picture"
+                  : input->kinds & INPUT_PICTURE ? "a picture or a stack in a format that svdimg reads"
                                                  : "a .svdz file");
 }
 
@@ -88,7 +146,7 @@ static bool read_opened(svdimg_context *context, int descriptor, uint64_t limit,
     size_t capacity = whole > 1 && whole < LARGE_FILE && whole < limit ? whole : HEAD_BYTES;
     for (; fill(context, descriptor, capacity, input);
          capacity = whole > capacity ? whole : 2 * capacity) {
-        if (input->size && input_is_table(context, input))
+        if (input->size && !is_array(context, input->data, input->size) && input_is_table(context, input))
             need_note_text(input->data, input->size, whole > input->size ? whole : input->size);
         if (input->size < capacity)
             return input->size > 0 || FAILED(input->path, "it is empty");
@@ -131,6 +189,11 @@ bool input_decode(svdimg_context *context, const cli_options *options, input_fil
         *image = (svdimg_image){0};
         input_free(input);
         return FAILED(input->path, "this is a .svdz file; svdimg decompress makes a picture of it");
+    }
+    if (svdimg_is_container(input->data, input->size) && input_content(context, input) == SVDIMG_HOLDS_STACK) {
+        *image = (svdimg_image){0};
+        input_free(input);
+        return FAILED(input->path, "this holds a stack, and not one picture; svdimg pca analyses a stack, and svdimg decompress --frame N gives one frame");
     }
     unsigned notices = 0;
     svdimg_status status = picture_decode(context, input->data, input->size, image, &notices);

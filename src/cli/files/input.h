@@ -43,7 +43,16 @@ bool input_read_picture(svdimg_context *context, const cli_options *options, con
  * begin one, or else the status that reading all of it would give. Prints nothing. */
 svdimg_status input_probe(svdimg_context *context, const void *head, size_t size, unsigned kinds);
 
-/* Whether a table is wanted, and the bytes begin like nothing else. */
+/* The same for a regular file. One that can't be read may be a picture, and is SVDIMG_DAMAGED. */
+svdimg_status input_probe_file(const cli_options *options, const char *path, unsigned kinds);
+
+/* As svdimg_file_content(), and a container's stack is one too, where containers are wanted. */
+svdimg_content input_content(svdimg_context *context, const input_file *input);
+
+/* TIFF or NPY if it is one, or else PNG: the format that keeps all of it. */
+svdimg_format input_format(svdimg_context *context, const input_file *input);
+
+/* Whether a table is wanted, and the bytes are a matrix or begin like nothing else. */
 bool input_is_table(svdimg_context *context, const input_file *input);
 
 /* stat(), for which "-" is standard input. */

@@ -31,11 +31,19 @@ joined_path path_join(const char *folder, const char *name)
     return path;
 }
 
-bool path_names_picture(const char *path)
+bool path_format(const char *path, svdimg_format *format)
 {
     const char *ending = path_ending(path);
-    double format;
-    return *ending && value_parse(&format_type, ending + 1, &format);
+    double named;
+    if (!*ending || !value_parse(&format_type, ending + 1, &named))
+        return false;
+    *format = (svdimg_format)named;
+    return true;
+}
+
+bool path_names_picture(const char *path)
+{
+    return path_format(path, &(svdimg_format){0});
 }
 
 bool path_is_file(const char *path)

@@ -2,6 +2,8 @@
 #ifndef SVDIMG_CLI_FILES_PATHS_H
 #define SVDIMG_CLI_FILES_PATHS_H
 
+#include "svdimg.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <string.h>
@@ -24,6 +26,7 @@ joined_path path_join(const char *folder, const char *name);
 
 /* Whether its ending is that of a picture format which svdimg reads and writes. */
 bool path_names_picture(const char *path);
+bool path_format(const char *path, svdimg_format *format);
 
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path); /* a regular one */

@@ -22,17 +22,28 @@ void describe_shape(reporter *out, const svdimg_info *info)
             info->channels == 1 ? "grey" : "colour", info->alpha ? " with alpha" : "", info->depth);
 }
 
+const char *layout_name(svdimg_layout layout)
+{
+    return layout == SVDIMG_LAYOUT_EXACT   ? "exact"
+           : layout == SVDIMG_LAYOUT_STACK ? "stack"
+                                           : value_name(&layout_type, (int)layout);
+}
+
 /* In the patch layout one busy corner sets a plane's rank, and the bytes are saved by the zeros
  * within it. So its ranks and storage ratio would mislead a reader, and only JSON has them. */
 void describe_layout(reporter *out, const svdimg_info *info)
 {
     const size_t *ranks = info->ranks;
     bool exact = info->layout == SVDIMG_LAYOUT_EXACT;
-    const char *name = exact ? "exact" : value_name(&layout_type, (int)info->layout);
+    const char *name = layout_name(info->layout);
     json_string(out, "layout", name);
     fprintf(out->text, "%s layout", name);
-    if (info->patch_size) {
+    if (info->patch_size)
         json_integer(out, "patch_size", info->patch_size);
+    if (info->layout == SVDIMG_LAYOUT_STACK) {
+        if (info->rank || !info->lossless)
+            fprintf(out->text, ", rank %zu", info->rank);
+    } else if (info->patch_size) {
         fprintf(out->text, " (%zu x %zu)", info->patch_size, info->patch_size);
     } else if (!exact && (info->channels == 1 || (ranks[0] == ranks[1] && ranks[0] == ranks[2]))) {
         fprintf(out->text, ", rank %zu", info->rank);
@@ -40,7 +51,8 @@ void describe_layout(reporter *out, const svdimg_info *info)
         fprintf(out->text, ", ranks %zu/%zu/%zu", ranks[0], ranks[1], ranks[2]);
     }
     json_integer(out, "rank", info->rank);
-    json_integers(out, "ranks", ranks, (size_t)info->channels);
+    if (info->layout != SVDIMG_LAYOUT_STACK)
+        json_integers(out, "ranks", ranks, (size_t)info->channels);
     json_number(out, "storage_ratio", info->storage_ratio);
     json_bool(out, "lossless", info->lossless);
     fputs(info->lossless ? ", lossless" : "", out->text);

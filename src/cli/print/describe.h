@@ -8,7 +8,8 @@
 /* The size, channels, depth and alpha of a picture, in the form that a container gives them. */
 svdimg_info shape_of(const svdimg_image *image);
 
-void describe_shape(reporter *out, const svdimg_info *info);  /* "768 x 512, colour, 8 bits" */
+void describe_shape(reporter *out, const svdimg_info *info); /* "768 x 512, colour, 8 bits" */
+const char *layout_name(svdimg_layout layout);
 void describe_layout(reporter *out, const svdimg_info *info); /* "whole layout, rank 50" */
 void describe_storage(reporter *out, const svdimg_info *info);
 void describe_errors(reporter *out, const svdimg_errors *errors, int channels);

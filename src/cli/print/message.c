@@ -112,8 +112,8 @@ void print_notices(const char *file, unsigned notices)
         unsigned bit;
         const char *text;
     } texts[] = {
-        {SVDIMG_NOTICE_EXTRA_PICTURES,
-         "a video, sound, gain map, second picture or other data behind the picture was left out"},
+        {SVDIMG_NOTICE_EXTRA_PICTURES, "a video, sound, gain map, second picture, preview or other "
+                                       "data behind the picture was left out"},
         {SVDIMG_NOTICE_FROM_CMYK, "CMYK was converted to sRGB"},
         {SVDIMG_NOTICE_FLATTENED, "transparency was composited on white; PNG would keep it"},
         {SVDIMG_NOTICE_DEPTH_REDUCED, "16 bits were rounded to 8; PNG would keep them"},
@@ -122,6 +122,8 @@ void print_notices(const char *file, unsigned notices)
         {SVDIMG_NOTICE_RANK_LOWERED, "the rank was lowered to the picture's shorter side"},
         {SVDIMG_NOTICE_RANK_RAISED,
          "the rank was raised, as rounding to pixel levels would have missed the target"},
+        {SVDIMG_NOTICE_STRETCHED,
+         "each frame's numbers were stretched from black to white; TIFF and NPY would keep them"},
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (notices & texts[i].bit)

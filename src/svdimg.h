@@ -777,6 +777,13 @@ SVDIMG_CHECKED svdimg_status svdimg_denoise(svdimg_context *context, const svdim
                                             const svdimg_denoise_options *options,
                                             svdimg_image *denoised, double *noise);
 
+/* The same for a frame with no missing data, in place, as the picture that svdimg_stack_frame()
+ * makes of it. Unless NULL, *psnr gets that of the change to that picture. */
+SVDIMG_CHECKED svdimg_status svdimg_denoise_frame(svdimg_context *context, svdimg_stack *stack,
+                                                  size_t frame,
+                                                  const svdimg_denoise_options *options,
+                                                  double *noise, double *psnr);
+
 /* ---- Principal components ---- */
 
 #define SVDIMG_MAX_BANDS 256
@@ -835,6 +842,18 @@ SVDIMG_CHECKED svdimg_status svdimg_pca_bands(svdimg_context *context, const svd
 SVDIMG_CHECKED svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *images,
                                                const char *const *names, size_t count,
                                                const svdimg_pca_options *options, svdimg_pca *pca);
+
+/* The same two for a stack. Integers count as 0 to 1 over their type's span, and floats as they
+ * are. Bands leave out a pixel that is missing in any frame, and pictures count it as 0 in all. */
+SVDIMG_CHECKED svdimg_status svdimg_pca_stack_bands(svdimg_context *context,
+                                                    const svdimg_stack *stack,
+                                                    const svdimg_pca_options *options,
+                                                    svdimg_pca *pca);
+SVDIMG_CHECKED svdimg_status svdimg_pca_stack_images(svdimg_context *context,
+                                                     const svdimg_stack *stack,
+                                                     const char *const *names,
+                                                     const svdimg_pca_options *options,
+                                                     svdimg_pca *pca);
 SVDIMG_API void svdimg_pca_free(svdimg_pca *pca);
 
 /* The features of a fitted observation, as its scores give them back. */
@@ -891,6 +910,18 @@ SVDIMG_CHECKED svdimg_status svdimg_draw_false_color(svdimg_context *context, co
                                                      const svdimg_image *images,
                                                      svdimg_image *picture);
 
+/* The same for a stack. Missing pixels are black. */
+SVDIMG_CHECKED svdimg_status svdimg_draw_stack_false_color(svdimg_context *context,
+                                                           const svdimg_pca *pca,
+                                                           const svdimg_stack *stack,
+                                                           svdimg_image *picture);
+
+/* The pixels' scores, as a frame of floats for each component, with NaN where data is missing. The
+ * stack is used if `images` is NULL. */
+SVDIMG_CHECKED svdimg_status svdimg_band_scores(svdimg_context *context, const svdimg_pca *pca,
+                                                const svdimg_image *images,
+                                                const svdimg_stack *stack, svdimg_stack *scores);
+
 /* For a fit of pictures. In a component, mid-grey is zero. A sheet shows, shrunken if need be, the
  * first 100 components, or up to 200 pictures each above its reconstruction. */
 SVDIMG_CHECKED svdimg_status svdimg_draw_mean(svdimg_context *context, const svdimg_pca *pca,
@@ -920,6 +951,12 @@ typedef enum { SVDIMG_CSV_SCORES, SVDIMG_CSV_LOADINGS, SVDIMG_CSV_RECONSTRUCTED 
 SVDIMG_CHECKED svdimg_status svdimg_write_pca_csv(svdimg_context *context, const svdimg_pca *pca,
                                                   const svdimg_table *table, svdimg_pca_csv content,
                                                   svdimg_bytes *file);
+
+typedef enum { SVDIMG_NPY_COMPONENTS, SVDIMG_NPY_SCORES } svdimg_pca_npy;
+
+/* The model's directions or scores, as float64. Those of pictures have the pictures' shape. */
+SVDIMG_CHECKED svdimg_status svdimg_write_pca_npy(svdimg_context *context, const svdimg_pca *pca,
+                                                  svdimg_pca_npy content, svdimg_bytes *file);
 
 #ifdef __cplusplus
 }

@@ -18,10 +18,11 @@ OPTION(MAX_ERROR, "max-error", "keep every sample within N of its value", TAKES(
        PASSED(MAX_ERROR))
 OPTION(LAYOUT, "layout", "whole or patch", TAKES("NAME", layout), PASSED(LAYOUT))
 OPTION(STACK, "stack", "make one stack of a folder, or of all the files", SWITCH)
-OPTION(FRAME, "frame", "only this frame of a stack, counted from 1", TAKES("N", count), PASSED(FRAME))
-OPTION(FRAME_AXIS, "frame-axis", "an NPY's frames lie along the first or last axis", TAKES("WHICH", axis), PASSED(FRAME_AXIS))
-OPTION(FORMAT, "format", "png, jpg, pnm, bmp, tif or npy (default: by OUT)",
-       TAKES("NAME", format))
+OPTION(FRAME, "frame", "only this frame of a stack, counted from 1", TAKES("N", count),
+       PASSED(FRAME))
+OPTION(FRAME_AXIS, "frame-axis", "an NPY's frames lie along the first or last axis",
+       TAKES("WHICH", axis), PASSED(FRAME_AXIS))
+OPTION(FORMAT, "format", "png, jpg, pnm, bmp, tif or npy (default: by OUT)", TAKES("NAME", format))
 OPTION(FIT, "fit", "shrink to at most this on the longer side", TAKES("PIXELS", count), PASSED(FIT))
 OPTION(GRAY, "gray", "turn the picture grey first", SWITCH)
 OPTION(STRIP, "strip", "drop EXIF, XMP, IPTC and text; keep the profile", SWITCH)

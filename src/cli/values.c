@@ -80,11 +80,13 @@ const value_type decimal_type =
     WORDS("point or comma", {"point", '.'}, {".", '.'}, {"comma", ','}, {",", ','});
 const value_type layout_type =
     WORDS("whole or patch", {"whole", SVDIMG_LAYOUT_WHOLE}, {"patch", SVDIMG_LAYOUT_PATCH});
-const value_type axis_type = WORDS("first or last", {"first", 0}, {"0", 0}, {"last", -1}, {"-1", -1}, {"2", -1});
+const value_type axis_type =
+    WORDS("first or last", {"first", 0}, {"0", 0}, {"last", -1}, {"-1", -1}, {"2", -1});
 /* These are the endings of file names too. */
 const value_type format_type =
-    WORDS("png, jpg, pnm, bmp, tif or npy", {"png", SVDIMG_PNG}, {"jpg", SVDIMG_JPEG}, {"jpeg", SVDIMG_JPEG},
-          {"pnm", SVDIMG_PNM}, {"ppm", SVDIMG_PNM}, {"pgm", SVDIMG_PNM}, {"tif", SVDIMG_TIFF}, {"tiff", SVDIMG_TIFF}, {"npy", SVDIMG_NPY}, {"bmp", SVDIMG_BMP});
+    WORDS("png, jpg, pnm, bmp, tif or npy", {"png", SVDIMG_PNG}, {"jpg", SVDIMG_JPEG},
+          {"jpeg", SVDIMG_JPEG}, {"pnm", SVDIMG_PNM}, {"ppm", SVDIMG_PNM}, {"pgm", SVDIMG_PNM},
+          {"tif", SVDIMG_TIFF}, {"tiff", SVDIMG_TIFF}, {"npy", SVDIMG_NPY}, {"bmp", SVDIMG_BMP});
 
 bool value_parse(const value_type *type, const char *text, double *value)
 {

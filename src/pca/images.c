@@ -7,6 +7,7 @@
 #include "pca/fit.h"
 #include "pca/match.h"
 #include "pca/names.h"
+#include "stack/samples.h"
 
 #include <math.h>
 
@@ -70,6 +71,20 @@ static svdimg_status gather_picture(void *argument, size_t index, void *scratch)
     return SVDIMG_OK;
 }
 
+static svdimg_status fit_pictures(svdimg_context *context, matrix_view data, size_t width,
+                                  size_t height, const char *const *names,
+                                  const svdimg_pca_options *options, svdimg_pca *pca)
+{
+    svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
+    chosen.variance = chosen.variance == 0 ? DEFAULT_VARIANCE : chosen.variance;
+    SCOPED(svdimg_pca_free)
+    svdimg_pca fit = {.model = {SVDIMG_PCA_IMAGES, .width = width, .height = height}};
+    TRY(pca_fit(context, data, &chosen, &fit));
+    TRY(names_copy(context, names, 1, data.rows, &fit.model.names));
+    *pca = TAKE(fit);
+    return SVDIMG_OK;
+}
+
 svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *images,
                                 const char *const *names, size_t count,
                                 const svdimg_pca_options *options, svdimg_pca *pca)
@@ -91,15 +106,49 @@ svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *ima
     matrix_view data = matrix_of(
         matrix, shape.depth == 16 ? SVDIMG_ENTRIES_UINT16 : SVDIMG_ENTRIES_UINT8, count, features);
     data.unit = sample_peak(shape.depth);
-    svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
-    chosen.variance = chosen.variance == 0 ? DEFAULT_VARIANCE : chosen.variance;
-    SCOPED(svdimg_pca_free)
-    svdimg_pca fit = {
-        .model = {SVDIMG_PCA_IMAGES, .width = images->width, .height = images->height}};
-    TRY(pca_fit(context, data, &chosen, &fit));
-    TRY(names_copy(context, names, 1, count, &fit.model.names));
-    *pca = TAKE(fit);
-    return SVDIMG_OK;
+    return fit_pictures(context, data, images->width, images->height, names, options, pca);
+}
+
+/* A sample that any frame lacks is zero in all, and so has no variance. */
+static void gather_frames(const svdimg_stack *stack, double *row, char *matrix)
+{
+    size_t bytes = entry_bytes(stack->type), bands = frame_bands(stack), width = stack->width;
+    size_t frame_bytes = bands * stack->height * width * bytes;
+    double mark = missing_mark(stack);
+    bool *lacking = (bool *)(row + width);
+    for (size_t line = 0; line < bands * stack->height; line++, matrix += width * bytes) {
+        size_t c = line / stack->height, y = line % stack->height;
+        memset(lacking, 0, width);
+        for (size_t frame = 0; frame < stack->frames; frame++) {
+            read_band_row(stack, frame * bands + c, y, row);
+            for (size_t x = 0; x < width; x++)
+                lacking[x] |= is_missing(row[x], mark);
+        }
+        for (size_t frame = 0; frame < stack->frames; frame++) {
+            const char *from = channel_row(stack, frame, c, y);
+            for (size_t x = 0; x < width; x++, from += stack->column_stride)
+                memcpy(matrix + frame * frame_bytes + x * bytes,
+                       lacking[x] ? (const void *)&(double){0} : from, bytes);
+        }
+    }
+}
+
+svdimg_status svdimg_pca_stack_images(svdimg_context *context, const svdimg_stack *stack,
+                                      const char *const *names, const svdimg_pca_options *options,
+                                      svdimg_pca *pca)
+{
+    CALL(context);
+    *pca = (svdimg_pca){0};
+    TRY(stack_check(context, stack));
+    size_t features = frame_bands(stack) * stack->width * stack->height;
+    SCOPED_BLOCK char *matrix = allocate(stack->frames, features * entry_bytes(stack->type));
+    SCOPED_BLOCK double *row = allocate(stack->width, sizeof(double) + sizeof(bool));
+    if (!matrix || !row)
+        return FAIL_MEMORY(context);
+    gather_frames(stack, row, matrix);
+    matrix_view data = matrix_of(matrix, stack->type, stack->frames, features);
+    data.unit = type_peak(stack->type);
+    return fit_pictures(context, data, stack->width, stack->height, names, options, pca);
 }
 
 svdimg_status svdimg_match_image(svdimg_context *context, const svdimg_model *model,

@@ -32,9 +32,10 @@ static int choose_format(const cli_options *options, picture_output *output)
     }
     return given || is_stream(path)
                ? EXIT_DONE
-               : usage_error("%s: end the name with .png, .jpg, .pnm, .bmp, .tif or .npy, or with / for "
-                             "a folder, or give --format",
-                             path);
+               : usage_error(
+                     "%s: end the name with .png, .jpg, .pnm, .bmp, .tif or .npy, or with / for "
+                     "a folder, or give --format",
+                     path);
 }
 
 static phrase ending_for(const picture_output *output, svdimg_format format)
@@ -69,7 +70,8 @@ static bool holds_exif(svdimg_format format)
 }
 
 /* Frees the file. */
-static bool deliver(file_job *job, svdimg_status status, svdimg_bytes *file, const unsigned *notices)
+static bool deliver(file_job *job, svdimg_status status, svdimg_bytes *file,
+                    const unsigned *notices)
 {
     bool done = succeeded(job->context, job->task->input, status) && job_write(job, file);
     if (done)
@@ -78,7 +80,8 @@ static bool deliver(file_job *job, svdimg_status status, svdimg_bytes *file, con
     return done;
 }
 
-bool picture_output_write(const picture_output *output, file_job *job, svdimg_format format, svdimg_image *image)
+bool picture_output_write(const picture_output *output, file_job *job, svdimg_format format,
+                          svdimg_image *image)
 {
     const char *path = job->task->output;
     if (job->options->given[OPTION_STRIP])
@@ -90,7 +93,9 @@ bool picture_output_write(const picture_output *output, file_job *job, svdimg_fo
     job->located = holds_exif(format) && svdimg_metadata_has_location(&image->metadata);
     svdimg_bytes file;
     unsigned notices = 0;
-    return deliver(job, svdimg_write_image(job->context, image, format, output->quality, &file, &notices), &file, &notices);
+    return deliver(
+        job, svdimg_write_image(job->context, image, format, output->quality, &file, &notices),
+        &file, &notices);
 }
 
 bool carries_location(const svdimg_stack *stack, svdimg_format format)
@@ -98,14 +103,17 @@ bool carries_location(const svdimg_stack *stack, svdimg_format format)
     return holds_exif(format) && stack_has_location(stack);
 }
 
-bool stack_output_write(const picture_output *output, file_job *job, svdimg_format format, svdimg_stack *stack)
+bool stack_output_write(const picture_output *output, file_job *job, svdimg_format format,
+                        svdimg_stack *stack)
 {
     if (job->options->given[OPTION_STRIP])
         stack_strip(stack);
     job->located = carries_location(stack, format);
     svdimg_bytes file;
     unsigned notices = 0;
-    return deliver(job, svdimg_write_stack(job->context, stack, format, output->quality, &file, &notices), &file, &notices);
+    return deliver(
+        job, svdimg_write_stack(job->context, stack, format, output->quality, &file, &notices),
+        &file, &notices);
 }
 
 void picture_output_end_report(const file_job *job, reporter *out)

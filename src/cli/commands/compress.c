@@ -75,7 +75,8 @@ static bool compress_file(file_job *job)
     if (job->options->given[OPTION_STRIP])
         svdimg_metadata_strip(&frames.image.metadata);
     svdimg_compressed *made;
-    svdimg_status status = svdimg_compress_with(job->context, &frames.image, job->options->library, &made);
+    svdimg_status status =
+        svdimg_compress_with(job->context, &frames.image, job->options->library, &made);
     frames_free(&frames);
     bool done = succeeded(job->context, job->task->input, status) &&
                 job_deliver_container(job, &made->file, made->report.notices);
@@ -123,35 +124,39 @@ const cli_command compress_command = {
     .summary = "store a picture's or a stack's truncated SVD in a .svdz file",
     .operands = "IMAGE...",
     .least = 1,
-    .description = "Compresses PNG, JPEG, TIFF, NPY, PNM, BMP or GIF: photo.jpg becomes photo.svdz.\n"
-                   "Give at most one target. --rank, --error and --energy use the whole layout,\n"
-                   "where each channel is one matrix. --psnr, --size and --quality use the patch\n"
-                   "layout, which takes far fewer bytes. The default is --quality 75.\n"
-                   "--lossless keeps every sample, and so does a --size that leaves room for it.\n"
-"A TIFF or NPY file of several frames is a stack, with one SVD across them. With\n"
-"no target, every frame keeps 40 dB of its own range.\n",
+    .description =
+        "Compresses PNG, JPEG, TIFF, NPY, PNM, BMP or GIF: photo.jpg becomes photo.svdz.\n"
+        "Give at most one target. --rank, --error and --energy use the whole layout,\n"
+        "where each channel is one matrix. --psnr, --size and --quality use the patch\n"
+        "layout, which takes far fewer bytes. The default is --quality 75.\n"
+        "--lossless keeps every sample, and so does a --size that leaves room for it.\n"
+        "A TIFF or NPY file of several frames is a stack, with one SVD across them. With\n"
+        "no target, every frame keeps 40 dB of its own range.\n",
     .examples = "  svdimg compress photo.jpg --rank 50\n"
                 "  svdimg compress photo.jpg --error 10% -o coarse.svdz\n"
                 "  svdimg compress cube.tif --psnr 60\n"
                 "  svdimg compress --stack shots/ -o shots.svdz\n"
                 "  svdimg compress -r Pictures -o Archive/ --skip-existing\n",
-    .options = (const option_use[]){{OPTION_OUTPUT, NULL},
-                                    {OPTION_RANK, "keep K layers for each channel, or eigenpictures"},
-                                    {OPTION_ERROR, NULL},
-                                    {OPTION_ENERGY, NULL},
-                                    {OPTION_PSNR, NULL},
-                                    {OPTION_SIZE, NULL},
-                                    {OPTION_QUALITY, NULL},
-                                    {OPTION_LOSSLESS, NULL},
-                                    {OPTION_MAX_ERROR, NULL},
-                                    {OPTION_LAYOUT, "whole or patch (default: by the target)"},
-                                    {OPTION_STACK, NULL}, {OPTION_FRAME_AXIS, NULL}, {OPTION_GRAY, NULL},
-                                    {OPTION_STRIP, NULL},
-                                    {OPTION_RECURSIVE, NULL},
-                                    {OPTION_SKIP_EXISTING, NULL},
-                                    {OPTION_SKIP_IF_LARGER, NULL},
-                                    {OPTION_COPY_REST,
-                                     "copy other files, and pictures that would grow, to OUT"},
-                                    {OPTION_NONE, NULL}},
+    .options =
+        (const option_use[]){
+            {OPTION_OUTPUT, NULL},
+            {OPTION_RANK, "keep K layers for each channel, or eigenpictures"},
+            {OPTION_ERROR, NULL},
+            {OPTION_ENERGY, NULL},
+            {OPTION_PSNR, NULL},
+            {OPTION_SIZE, NULL},
+            {OPTION_QUALITY, NULL},
+            {OPTION_LOSSLESS, NULL},
+            {OPTION_MAX_ERROR, NULL},
+            {OPTION_LAYOUT, "whole or patch (default: by the target)"},
+            {OPTION_STACK, NULL},
+            {OPTION_FRAME_AXIS, NULL},
+            {OPTION_GRAY, NULL},
+            {OPTION_STRIP, NULL},
+            {OPTION_RECURSIVE, NULL},
+            {OPTION_SKIP_EXISTING, NULL},
+            {OPTION_SKIP_IF_LARGER, NULL},
+            {OPTION_COPY_REST, "copy other files, and pictures that would grow, to OUT"},
+            {OPTION_NONE, NULL}},
     .run = run,
 };

@@ -38,7 +38,8 @@ static void report(const file_job *job, const svdimg_info *info, const svdimg_st
     json_string(&out, "format", format ? value_name(&format_type, (int)*format) : "folder");
     fputs("; ", out.text);
     if (rank < info->rank)
-        fprintf(out.text, "%s layout, rank %zu of %zu", layout_name(info->layout), rank, info->rank);
+        fprintf(out.text, "%s layout, rank %zu of %zu", layout_name(info->layout), rank,
+                info->rank);
     else
         describe_layout(ONLY_TEXT(&out), info);
     fputs("; ", out.text);
@@ -51,14 +52,16 @@ static bool write_picture(file_job *job, const svdimg_info *info, const svdimg_s
                           svdimg_format source)
 {
     input_file *input = &job->input;
-    svdimg_format format = picture_output_name(job->choices, job, job->options->given[OPTION_FIT] ? SVDIMG_PNG : source);
+    svdimg_format format = picture_output_name(
+        job->choices, job, job->options->given[OPTION_FIT] ? SVDIMG_PNG : source);
     if (!job_check_output(job))
         return false;
     SCOPED(svdimg_image_free) svdimg_image image = {0};
     svdimg_status status = svdimg_decompress_with(job->context, input->data, input->size,
                                                   job->options->library, &image);
     input_free(input);
-    if (!succeeded(job->context, input->path, status) || !picture_output_write(job->choices, job, format, &image))
+    if (!succeeded(job->context, input->path, status) ||
+        !picture_output_write(job->choices, job, format, &image))
         return false;
     report(job, info, stack, &format);
     return true;
@@ -67,7 +70,8 @@ static bool write_picture(file_job *job, const svdimg_info *info, const svdimg_s
 static bool decode_stack(file_job *job, svdimg_stack *stack)
 {
     input_file *input = &job->input;
-    svdimg_status status = svdimg_decompress_stack(job->context, input->data, input->size, job->options->library, stack);
+    svdimg_status status = svdimg_decompress_stack(job->context, input->data, input->size,
+                                                   job->options->library, stack);
     input_free(input);
     return succeeded(job->context, input->path, status);
 }
@@ -84,7 +88,9 @@ static bool write_folder(file_job *job, const svdimg_info *info, const svdimg_st
     job_set_ending(job, phrase_of(".%s/", output->mark).text);
     if (has_own_folder(job)) {
         free(job->task->output);
-        *job->task = (batch_task){TASK_INPUT, job->task->input, new_text("%s", job->options->output), job->task->copy, .folder_levels = 0};
+        *job->task =
+            (batch_task){TASK_INPUT, job->task->input, new_text("%s", job->options->output),
+                         job->task->copy, .folder_levels = 0};
     }
     SCOPED(svdimg_stack_free) svdimg_stack stack = {0};
     if (!frame_files_check(output, job, described) || !decode_stack(job, &stack))
@@ -102,16 +108,21 @@ static bool write_stack(file_job *job, const svdimg_info *info, const svdimg_sta
     const picture_output *output = job->choices;
     size_t frame = (size_t)job->options->value[OPTION_FRAME];
     bool named = stack_has_names(described), many = described->frames > 1 && !frame;
-    bool holds_many = !output->is_chosen || output->format == SVDIMG_TIFF || output->format == SVDIMG_NPY;
-    if (job->task->stem_length && !frame && (named || (many && (!holds_many || has_own_folder(job)))))
+    bool holds_many =
+        !output->is_chosen || output->format == SVDIMG_TIFF || output->format == SVDIMG_NPY;
+    if (job->task->stem_length && !frame &&
+        (named || (many && (!holds_many || has_own_folder(job)))))
         return write_folder(job, info, described);
     if (many && !holds_many)
-        return FAILED(job->task->input,
-                      "it holds %zu frames; write a .tif, a .npy or a folder/, or choose one with --frame",
-                      described->frames);
-    svdimg_format format = picture_output_name(output, job, many && named ? SVDIMG_TIFF : frame_format(described, frame ? frame - 1 : 0));
+        return FAILED(
+            job->task->input,
+            "it holds %zu frames; write a .tif, a .npy or a folder/, or choose one with --frame",
+            described->frames);
+    svdimg_format format = picture_output_name(
+        output, job, many && named ? SVDIMG_TIFF : frame_format(described, frame ? frame - 1 : 0));
     SCOPED(svdimg_stack_free) svdimg_stack stack = {0};
-    if (!job_check_output(job) || !decode_stack(job, &stack) || !stack_output_write(output, job, format, &stack))
+    if (!job_check_output(job) || !decode_stack(job, &stack) ||
+        !stack_output_write(output, job, format, &stack))
         return false;
     report(job, info, described, &format);
     return true;
@@ -126,9 +137,11 @@ static bool decompress_file(file_job *job)
         return false;
     size_t frame = (size_t)job->options->value[OPTION_FRAME];
     if (frame > described.frames)
-        return FAILED(input->path, "it holds only %s", count_phrase(described.frames, "frame").text);
+        return FAILED(input->path, "it holds only %s",
+                      count_phrase(described.frames, "frame").text);
     if (info.layout != SVDIMG_LAYOUT_STACK)
-        return write_picture(job, &info, NULL, svdimg_source_format(&described.metadata, SVDIMG_PNG));
+        return write_picture(job, &info, NULL,
+                             svdimg_source_format(&described.metadata, SVDIMG_PNG));
     if (!job->options->given[OPTION_FIT])
         return write_stack(job, &info, &described);
     if (!frame && described.frames > 1)
@@ -140,8 +153,8 @@ static int run(const cli_options *options)
 {
     picture_output output;
     int status = picture_output_choose(options, "decoded", &output);
-    batch_command batch = {"decoding", INPUT_CONTAINER, output.ending.text,
-                           false,      &output,         .run = decompress_file, .names_output = true};
+    batch_command batch = {"decoding", INPUT_CONTAINER,        output.ending.text,  false,
+                           &output,    .run = decompress_file, .names_output = true};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;
 }
 
@@ -150,20 +163,22 @@ const cli_command decompress_command = {
     .summary = "decode a .svdz file to a picture, an array or a folder",
     .operands = "FILE...",
     .least = 1,
-    .description = "Decodes .svdz files: photo.svdz becomes photo.decoded.png. PNG keeps the\n"
-                   "depth, the transparency and the metadata. --fit makes a preview, with\n"
-                   "no EXIF, XMP, IPTC or text.\n"
-"What came from TIFF or NPY goes back to it. In a folder, each frame of a stack\n"
-"gets a file, under its own name if it had one.\n",
+    .description =
+        "Decodes .svdz files: photo.svdz becomes photo.decoded.png. PNG keeps the\n"
+        "depth, the transparency and the metadata. --fit makes a preview, with\n"
+        "no EXIF, XMP, IPTC or text.\n"
+        "What came from TIFF or NPY goes back to it. In a folder, each frame of a stack\n"
+        "gets a file, under its own name if it had one.\n",
     .examples = "  svdimg decompress photo.svdz\n"
                 "  svdimg decompress photo.svdz --fit 256 -o preview.jpg\n"
                 "  svdimg decompress photo.svdz --rank 10 -o coarse.png\n"
-"  svdimg decompress cube.svdz -o cube.npy\n"
-"  svdimg decompress shots.svdz -o restored/\n"
-"  svdimg decompress cube.svdz --frame 7 -o 7.png\n",
+                "  svdimg decompress cube.svdz -o cube.npy\n"
+                "  svdimg decompress shots.svdz -o restored/\n"
+                "  svdimg decompress cube.svdz --frame 7 -o 7.png\n",
     .options = (const option_use[]){{OPTION_OUTPUT, NULL},
                                     {OPTION_RANK, "use the first K layers, or eigenpictures"},
-                                    {OPTION_FRAME, NULL}, {OPTION_FIT, NULL},
+                                    {OPTION_FRAME, NULL},
+                                    {OPTION_FIT, NULL},
                                     {OPTION_FORMAT, NULL},
                                     {OPTION_QUALITY, JPEG_QUALITY_HELP},
                                     {OPTION_STRIP, NULL},

@@ -60,7 +60,8 @@ svdimg_status input_probe_file(const cli_options *options, const char *path, uns
         return errno == ENOENT || errno == ELOOP ? SVDIMG_UNRECOGNISED : SVDIMG_DAMAGED;
     ssize_t size = read(descriptor, head, sizeof head);
     svdimg_context *context = or_exit(svdimg_context_create(&options->settings));
-    svdimg_status status = size < 0 ? SVDIMG_DAMAGED : input_probe(context, head, (size_t)size, kinds);
+    svdimg_status status =
+        size < 0 ? SVDIMG_DAMAGED : input_probe(context, head, (size_t)size, kinds);
     if (status == SVDIMG_OK && is_array(context, head, (size_t)size))
         status = probe_array(context, descriptor);
     svdimg_context_free(context);
@@ -108,9 +109,10 @@ static bool head_is_usable(svdimg_context *context, const input_file *input)
     if (status != SVDIMG_UNRECOGNISED)
         return succeeded(context, input->path, status);
     return FAILED(input->path, "not %s",
-                  input->kinds & INPUT_TABLE     ? "a picture or a table of numbers"
-                  : input->kinds & INPUT_PICTURE ? "a picture or a stack in a format that svdimg reads"
-                                                 : "a .svdz file");
+                  input->kinds & INPUT_TABLE ? "a picture or a table of numbers"
+                  : input->kinds & INPUT_PICTURE
+                      ? "a PNG, JPEG, PGM, PPM, BMP, GIF, TIFF or NPY picture"
+                      : "a .svdz file");
 }
 
 /* Makes room for `capacity` bytes, and reads until they are there or the input ends. */
@@ -146,7 +148,8 @@ static bool read_opened(svdimg_context *context, int descriptor, uint64_t limit,
     size_t capacity = whole > 1 && whole < LARGE_FILE && whole < limit ? whole : HEAD_BYTES;
     for (; fill(context, descriptor, capacity, input);
          capacity = whole > capacity ? whole : 2 * capacity) {
-        if (input->size && !is_array(context, input->data, input->size) && input_is_table(context, input))
+        if (input->size && !is_array(context, input->data, input->size) &&
+            input_is_table(context, input))
             need_note_text(input->data, input->size, whole > input->size ? whole : input->size);
         if (input->size < capacity)
             return input->size > 0 || FAILED(input->path, "it is empty");
@@ -190,10 +193,12 @@ bool input_decode(svdimg_context *context, const cli_options *options, input_fil
         input_free(input);
         return FAILED(input->path, "this is a .svdz file; svdimg decompress makes a picture of it");
     }
-    if (svdimg_is_container(input->data, input->size) && input_content(context, input) == SVDIMG_HOLDS_STACK) {
+    if (svdimg_is_container(input->data, input->size) &&
+        input_content(context, input) == SVDIMG_HOLDS_STACK) {
         *image = (svdimg_image){0};
         input_free(input);
-        return FAILED(input->path, "this holds a stack, and not one picture; svdimg pca analyses a stack, and svdimg decompress --frame N gives one frame");
+        return FAILED(input->path, "this holds a stack, and not one picture; svdimg pca analyses a "
+                                   "stack, and svdimg decompress --frame N gives one frame");
     }
     unsigned notices = 0;
     svdimg_status status = picture_decode(context, input->data, input->size, image, &notices);

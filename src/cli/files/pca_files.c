@@ -13,6 +13,8 @@ typedef enum {
     LOADINGS,
     RECONSTRUCTED,
     MODEL,
+    COMPONENT_ARRAY,
+    SCORE_ARRAY,
     FALSE_COLOR,
     MEAN,
     COMPONENT_SHEET,
@@ -36,6 +38,8 @@ static const struct {
     [LOADINGS] = {"loadings.csv", TABLE},
     [RECONSTRUCTED] = {"reconstructed.csv", TABLE},
     [MODEL] = {"model.svdm", TABLE | IMAGES},
+    [COMPONENT_ARRAY] = {"components.npy", TABLE | IMAGES | BANDS},
+    [SCORE_ARRAY] = {"scores.npy", TABLE | IMAGES | BANDS},
     [FALSE_COLOR] = {"false-color.png", BANDS},
     [MEAN] = {"mean.png", IMAGES},
     [COMPONENT_SHEET] = {"components.png", IMAGES},
@@ -62,8 +66,8 @@ bool pca_files_check(const pca_job *job)
 }
 
 /* Fills in the bytes or the picture. */
-static svdimg_status make_file(const pca_job *job, pca_file which, svdimg_bytes *bytes,
-                               svdimg_image *picture)
+static svdimg_status make_file(const pca_job *job, const svdimg_stack *scores, pca_file which,
+                               svdimg_bytes *bytes, svdimg_image *picture)
 {
     svdimg_context *context = job->context;
     const svdimg_pca *pca = &job->pca;
@@ -81,8 +85,14 @@ static svdimg_status make_file(const pca_job *job, pca_file which, svdimg_bytes 
         return svdimg_write_pca_csv(context, pca, table, SVDIMG_CSV_RECONSTRUCTED, bytes);
     case MODEL:
         return svdimg_write_model(context, &pca->model, bytes);
+    case COMPONENT_ARRAY:
+        return svdimg_write_pca_npy(context, pca, SVDIMG_NPY_COMPONENTS, bytes);
+    case SCORE_ARRAY:
+        return scores->frames ? svdimg_write_stack(context, scores, SVDIMG_NPY, 0, bytes, NULL)
+                              : svdimg_write_pca_npy(context, pca, SVDIMG_NPY_SCORES, bytes);
     case FALSE_COLOR:
-        return svdimg_draw_false_color(context, pca, job->images, picture);
+        return job->images ? svdimg_draw_false_color(context, pca, job->images, picture)
+                           : svdimg_draw_stack_false_color(context, pca, &job->stack, picture);
     case MEAN:
         return svdimg_draw_mean(context, pca, picture);
     case COMPONENT_SHEET:
@@ -92,24 +102,27 @@ static svdimg_status make_file(const pca_job *job, pca_file which, svdimg_bytes 
     }
 }
 
-static bool write_file(const pca_job *job, pca_file which)
+static bool write_file(const pca_job *job, const svdimg_stack *scores, pca_file which)
 {
     const char *name = FILES[which].name;
     SCOPED(svdimg_bytes_free) svdimg_bytes bytes = {0};
     SCOPED(svdimg_image_free) svdimg_image picture = {0};
-    return succeeded(job->context, name, make_file(job, which, &bytes, &picture)) &&
+    return succeeded(job->context, name, make_file(job, scores, which, &bytes, &picture)) &&
            (bytes.data ? folder_write(&job->folder, name, bytes.data, bytes.size)
                        : folder_write_png(&job->folder, job->context, name, &picture));
 }
 
 /* Bands are drawn several at a time, since each pass reads all of them. */
-static bool write_components(const pca_job *job, size_t first, size_t count)
+static bool write_components(const pca_job *job, const svdimg_stack *scores, size_t first,
+                             size_t count)
 {
     svdimg_image pictures[BANDS_AT_ONCE];
     svdimg_status status =
-        job->kind == SVDIMG_PCA_BANDS
+        job->kind == SVDIMG_PCA_IMAGES
+            ? svdimg_draw_component(job->context, &job->pca, first, pictures)
+        : job->images
             ? svdimg_draw_bands(job->context, &job->pca, job->images, first, count, pictures)
-            : svdimg_draw_component(job->context, &job->pca, first, pictures);
+            : svdimg_stack_frame(job->context, scores, first, pictures);
     bool done = succeeded(job->context, component_name(first).text, status);
     for (size_t k = 0; k < count; k++) {
         done = done && folder_write_png(&job->folder, job->context, component_name(first + k).text,
@@ -119,23 +132,34 @@ static bool write_components(const pca_job *job, size_t first, size_t count)
     return done;
 }
 
+/* The mean and the reconstructions are drawn from 0 to 1, which suits only pictures. */
+static bool is_written(const pca_job *job, pca_file which)
+{
+    return FILES[which].kinds & 1 << job->kind &&
+           (job->images || (which != MEAN && which != RECONSTRUCTION_SHEET));
+}
+
 static bool is_leftover(const void *argument, const char *name)
 {
     const pca_job *job = argument;
-    for (int i = 0; i < FILE_COUNT; i++)
+    for (pca_file i = 0; i < FILE_COUNT; i++)
         if (strcmp(name, FILES[i].name) == 0)
-            return !(FILES[i].kinds & 1 << job->kind);
+            return !is_written(job, i);
     return number_in_name("component", name) > component_pictures(job);
 }
 
 bool pca_files_write(const pca_job *job)
 {
-    bool done = true;
+    SCOPED(svdimg_stack_free) svdimg_stack scores = {0};
+    bool done =
+        job->kind != SVDIMG_PCA_BANDS ||
+        succeeded(job->context, FILES[SCORE_ARRAY].name,
+                  svdimg_band_scores(job->context, &job->pca, job->images, &job->stack, &scores));
     for (pca_file i = 0; done && i < FILE_COUNT; i++)
-        done = !(FILES[i].kinds & 1 << job->kind) || write_file(job, i);
+        done = !is_written(job, i) || write_file(job, &scores, i);
     size_t count = component_pictures(job),
-           step = job->kind == SVDIMG_PCA_BANDS ? BANDS_AT_ONCE : 1;
+           step = job->kind == SVDIMG_PCA_BANDS && job->images ? BANDS_AT_ONCE : 1;
     for (size_t first = 0; done && first < count; first += step)
-        done = write_components(job, first, count - first < step ? count - first : step);
+        done = write_components(job, &scores, first, count - first < step ? count - first : step);
     return done && folder_finish(&job->folder, is_leftover, job);
 }

@@ -9,7 +9,9 @@ typedef struct {
     svdimg_pca_kind kind;
     const char *title; /* of the plots */
     svdimg_table table;
-    svdimg_image *images;
+    svdimg_image *images; /* the pictures, or NULL where the stack stands for them */
+    size_t image_count;
+    svdimg_stack stack;
     svdimg_pca pca;
     output_folder folder;
 } pca_job;

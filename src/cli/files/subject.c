@@ -7,7 +7,7 @@ static bool read_table(svdimg_context *context, const cli_options *options, cons
                        svdimg_table *table)
 {
     if (!table_parse(context, options, input,
-                     "not a picture, nor a table of numbers", NULL, table))
+                     "not a picture that svdimg reads, nor a table of numbers", NULL, table))
         return false;
     for (size_t i = 0; i < table->label_columns; i++)
         print_notice(input->path, "'%s' holds labels, so it is left out of the matrix",

@@ -81,6 +81,9 @@ static void print_data(const cli_options *options, const svdimg_model *model,
     } else if (model->kind == SVDIMG_PCA_BANDS) {
         printf("%zu x %zu pixels in %s, %s%s\n", model->width, model->height,
                count_phrase(model->features, "band").text, center, scale);
+        size_t missing = model->width * model->height - model->observations;
+        if (missing)
+            printf("  leaving out %s with missing data\n", count_phrase(missing, "pixel").text);
     } else {
         printf("%zu %s pictures of %zu x %zu, %s%s\n", model->observations,
                model->features == model->width * model->height ? "grey" : "colour", model->width,

@@ -91,3 +91,33 @@ svdimg_status svdimg_write_npy(svdimg_context *context, const svdimg_factors *fa
             memcpy(to, part == SVDIMG_NPY_S ? factors[c].sigma : factors[c].v, each);
     return buffer_finish(context, &buffer, file);
 }
+
+svdimg_status svdimg_write_pca_npy(svdimg_context *context, const svdimg_pca *pca,
+                                   svdimg_pca_npy content, svdimg_bytes *file)
+{
+    CALL(context);
+    *file = (svdimg_bytes){0};
+    const svdimg_model *model = &pca->model;
+    bool of_scores = content == SVDIMG_NPY_SCORES;
+    const double *numbers = of_scores ? model->scores : model->directions;
+    if (!numbers || (unsigned)content > SVDIMG_NPY_SCORES)
+        return FAIL(context, SVDIMG_BAD_ARGUMENT, "the fit has no such array");
+    size_t shape[4] = {of_scores ? model->observations : model->components,
+                       of_scores ? model->components : model->features},
+           axes = 2;
+    size_t count = shape[0] * shape[1], pixels = model->width * model->height;
+    size_t channels = !of_scores && model->kind == SVDIMG_PCA_IMAGES ? model->features / pixels : 0;
+    if (channels) {
+        memcpy(shape + 1, (size_t[]){model->height, model->width, channels}, 3 * sizeof *shape);
+        axes = channels > 1 ? 4 : 3;
+    }
+    byte_buffer buffer = {0};
+    uint8_t *to = npy_append(&buffer, SVDIMG_ENTRIES_DOUBLE, axes, shape);
+    /* The model has a picture's channels one after another, and the file has them last. */
+    size_t run = channels > 1 ? pixels : count, step = max_size(channels, 1);
+    for (size_t i = 0; to && i * run < count; i++)
+        copy_entries(to + (i / step * step * run + i % step) * sizeof(double),
+                     (ptrdiff_t)(step * sizeof(double)), numbers + i * run, sizeof(double), run,
+                     sizeof(double));
+    return buffer_finish(context, &buffer, file);
+}

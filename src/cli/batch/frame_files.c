@@ -153,7 +153,7 @@ bool frame_files_write(const picture_output *output, file_job *job, const svdimg
     unsigned notices = 0;
     bool done = job_make_folders(job, folder.path);
     for (size_t i = 0, frame = 0; done && i < names.count; i++) {
-        svdimg_stack part = stack_part(stack, frame, frames_in_file(stack, frame));
+        svdimg_stack part = stack_view(stack, frame, frames_in_file(stack, frame));
         SCOPED(svdimg_bytes_free) svdimg_bytes file = {0};
         svdimg_format format = chosen_format(output, stack, frame);
         done = succeeded(job->context, job->task->input,

@@ -103,7 +103,16 @@ static bool write_folder(file_job *job, const svdimg_info *info, const svdimg_st
     return true;
 }
 
-static bool write_stack(file_job *job, const svdimg_info *info, const svdimg_stack *described)
+/* The bands of one page share its tags, which are stored with the first of them. */
+static void inherit_metadata(svdimg_stack *described, size_t frame, svdimg_stack *alone)
+{
+    while (frame && !described->frame_metadata[frame].count)
+        frame--;
+    if (!alone->frame_metadata->count)
+        *alone->frame_metadata = TAKE(described->frame_metadata[frame]);
+}
+
+static bool write_stack(file_job *job, const svdimg_info *info, svdimg_stack *described)
 {
     const picture_output *output = job->choices;
     size_t frame = (size_t)job->options->value[OPTION_FRAME];
@@ -121,8 +130,11 @@ static bool write_stack(file_job *job, const svdimg_info *info, const svdimg_sta
     svdimg_format format = picture_output_name(
         output, job, many && named ? SVDIMG_TIFF : frame_format(described, frame ? frame - 1 : 0));
     SCOPED(svdimg_stack_free) svdimg_stack stack = {0};
-    if (!job_check_output(job) || !decode_stack(job, &stack) ||
-        !stack_output_write(output, job, format, &stack))
+    if (!job_check_output(job) || !decode_stack(job, &stack))
+        return false;
+    if (frame)
+        inherit_metadata(described, frame - 1, &stack);
+    if (!stack_output_write(output, job, format, &stack))
         return false;
     report(job, info, described, &format);
     return true;

@@ -28,6 +28,8 @@ static bool take_stored_factors(export_job *job)
     if (!succeeded(job->context, input->path,
                    svdimg_inspect(job->context, input->data, input->size, &info, NULL)))
         return false;
+    if (info.layout == SVDIMG_LAYOUT_STACK)
+        return FAILED(input->path, "this holds a stack; svdimg pca bands writes its components");
     if (info.layout != SVDIMG_LAYOUT_WHOLE)
         return FAILED(input->path, "it holds no factors of the whole picture; "
                                    "decompress it, and export the picture");

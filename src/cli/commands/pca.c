@@ -95,7 +95,7 @@ static path_list name_frames(const path_list *files, const svdimg_stack *stack)
 static svdimg_status fit_frames(const path_list *files, const svdimg_pca_options *chosen,
                                 pca_job *job)
 {
-    svdimg_stack *stack = &job->stack, first = stack_part(stack, 0, 1);
+    svdimg_stack *stack = &job->stack, first = stack_view(stack, 0, 1);
     SCOPED(path_list_free) path_list names = name_frames(files, stack);
     const char *const *texts = (const char *const *)names.paths;
     if (!svdimg_stack_is_picture(&first))

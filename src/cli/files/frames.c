@@ -105,7 +105,7 @@ static svdimg_status make_room(svdimg_context *context, const svdimg_stack *part
                                                part->channels, like->type, stack);
     stack->has_missing = like->has_missing;
     stack->missing = like->missing;
-    svdimg_stack so_far = stack_part(&before, 0, filled);
+    svdimg_stack so_far = stack_view(&before, 0, filled);
     return status == SVDIMG_OK && filled ? svdimg_stack_set_frames(context, stack, 0, &so_far)
                                          : status;
 }
@@ -168,7 +168,7 @@ bool stack_has_location(const svdimg_stack *stack)
     return located;
 }
 
-svdimg_stack stack_part(const svdimg_stack *stack, size_t first, size_t count)
+svdimg_stack stack_view(const svdimg_stack *stack, size_t first, size_t count)
 {
     svdimg_stack part = *stack;
     part.frames = count;

@@ -28,6 +28,6 @@ void stack_strip(svdimg_stack *stack);
 bool stack_has_location(const svdimg_stack *stack);
 
 /* A view of some of the frames, which borrows everything. */
-svdimg_stack stack_part(const svdimg_stack *stack, size_t first, size_t count);
+svdimg_stack stack_view(const svdimg_stack *stack, size_t first, size_t count);
 
 #endif

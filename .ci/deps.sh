@@ -22,6 +22,9 @@ build   libcsv-dev              header csv.h
 static  gfortran                archive libgfortran.a
 test    libcmocka-dev           library cmocka
 test    python3                 module unittest
+test    python3-numpy           module numpy
+test    python3-tifffile        module tifffile
+test    python3-pil             module PIL
 blas    libopenblas0-pthread    openblas pthread
 blas    libopenblas0-openmp     openblas openmp
 blas    libopenblas0-serial     openblas serial

@@ -67,8 +67,6 @@ svdimg_status stack_describe(svdimg_context *context, const stack_file *contents
         return FAIL_MEMORY(context);
     TRY(stack_metadata_read(context, contents->parts[STACK_METADATA], frames, frame ? frame - 1 : 0,
                             stack));
-    if (frame && contents->shape.arrangement != SVDIMG_FRAME_ALONE)
-        metadata_remove(&stack->metadata, SVDIMG_META_ARRANGEMENT);
     return SVDIMG_OK;
 }
 

@@ -20,7 +20,7 @@ static const double LEAST_VARIANCE = 1e-12;
 
 size_t strip_length(size_t bands)
 {
-    return max_size(STRIP_SAMPLES / bands, LEAST_STRIP);
+    return max_size(STRIP_SAMPLES / max_size(bands, 1), LEAST_STRIP);
 }
 
 static void read_stack_pixels(const svdimg_stack *stack, size_t first, size_t count, double *strip)

@@ -4,5 +4,5 @@ RUNS ?= 3
 .PHONY: bench
 
 bench: need-bench $(PROGRAM) ## compare with peers on PICTURES=folder; PARTS="whole patch size pca batch"
-	$(Q)SVDIMG=$(abspath $(PROGRAM)) NPM_PACKAGE=$(abspath $(NPM_PACKAGE)) \
+	$(Q)$(BROWSER_ENVIRONMENT) NPM_PACKAGE=$(abspath $(NPM_PACKAGE)) \
 		$(PYTHON) -B tests/bench/bench.py --runs $(RUNS) --plot $(BUILD)/rate-distortion.svg '$(PICTURES)' $(PARTS)

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import batch
+import lab
 import lossless
 import patch
 import pca
@@ -16,7 +17,7 @@ import whole
 from measure import PROGRAM, run
 
 PARTS = {"whole": whole, "patch": patch, "size": size, "lossless": lossless,
-         "preview": preview, "web": web, "pca": pca, "batch": batch}
+         "preview": preview, "web": web, "lab": lab, "pca": pca, "batch": batch}
 ENDINGS = {".png", ".jpg", ".jpeg", ".ppm", ".pgm", ".pnm"}
 
 

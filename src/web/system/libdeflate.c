@@ -43,6 +43,16 @@ uint32_t libdeflate_crc32(uint32_t crc, const void *data, size_t size)
     return ~crc;
 }
 
+uint32_t libdeflate_adler32(uint32_t sums, const void *data, size_t size)
+{
+    enum { MODULUS = 65521, RUN = 5552 }; /* the longest run whose sums can't overflow */
+    uint32_t low = sums & 0xffff, high = sums >> 16;
+    for (size_t start = 0; start < size; start += RUN, low %= MODULUS, high %= MODULUS)
+        for (size_t i = start; i < min_size(start + RUN, size); i++)
+            high += low += ((const uint8_t *)data)[i];
+    return high << 16 | low;
+}
+
 /* Neither holds any state. */
 static struct libdeflate_compressor {
     char unused;

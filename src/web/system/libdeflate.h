@@ -1,4 +1,4 @@
-/* The part of libdeflate that containers use. Emscripten comes without it. */
+/* The part of libdeflate that containers and PNG's writer use. Emscripten comes without it. */
 #ifndef SVDIMG_WEB_SYSTEM_LIBDEFLATE_H
 #define SVDIMG_WEB_SYSTEM_LIBDEFLATE_H
 
@@ -8,9 +8,10 @@
 struct libdeflate_compressor;
 struct libdeflate_decompressor;
 
-enum libdeflate_result { LIBDEFLATE_SUCCESS, LIBDEFLATE_BAD_DATA };
+enum libdeflate_result { LIBDEFLATE_SUCCESS, LIBDEFLATE_BAD_DATA, LIBDEFLATE_INSUFFICIENT_SPACE };
 
 uint32_t libdeflate_crc32(uint32_t crc, const void *data, size_t size);
+uint32_t libdeflate_adler32(uint32_t sums, const void *data, size_t size);
 
 /* It writes stored blocks, whatever the level: only metadata is deflated, and a browser's pictures
  * come without any. */

@@ -1,0 +1,2 @@
+/** engine.c, compiled, in base64. assemble.sh writes it. */
+export const WASM_TEXT: string;

@@ -31,7 +31,7 @@ void SIMD_NAME(compare_run)(const double *source, const double *copy, size_t cou
 #pragma omp simd reduction(max : largest) reduction(+ : squares, unmatched)
     for (size_t i = 0; i < count; i++) {
         bool in_source = is_present(source[i], mark), in_copy = is_present(copy[i], NAN);
-        double error = in_source & in_copy ? fabs(source[i] - copy[i]) : 0;
+        double error = (in_source & in_copy) ? fabs(source[i] - copy[i]) : 0;
         squares += error * error;
         largest = error > largest ? error : largest;
         unmatched += in_source != in_copy ? 1.0 : 0.0;

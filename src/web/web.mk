@@ -28,7 +28,7 @@ wasm_objects_of = $(patsubst %.c,$(WASM)/%.o,$(1))
 # All that decoding can reach. The linker leaves out the rest, and whatever calls BLAS isn't built.
 WASM_CORE_SOURCES := $(wildcard src/web/system/*.c) $(filter-out src/base/limits.c src/base/workers.c, \
 	$(shell grep -L 'cblas\.h\|lapacke\.h' $(wildcard $(patsubst %,src/%/*.c, \
-		base kernels image entropy exact container whole patch stack codec))))
+		base kernels image entropy exact container linalg whole patch stack codec))))
 
 $(WASM)/libcore.a: $(call wasm_objects_of,$(WASM_CORE_SOURCES))
 	$(Q)rm -f $@ && $(EMAR) rcs $@ $^

@@ -13,12 +13,12 @@ export function bitmapOf({ width, height, data, profile }) {
   const put = (offset, ...words) =>
     words.forEach((word, i) => header.setInt32(offset + 4 * i, word, true));
   header.setUint16(0, 0x424d);
-  put(2, start + profileBytes + data.length, 0, start + profileBytes);
+  put(2, start + profileBytes + data.length, 0, start);
   // A negative height puts the top row first. One plane, of 32 bits.
   put(FILE_HEADER, INFO_HEADER, width, -height, 1 | 32 << 16, BIT_FIELDS, data.length);
   put(FILE_HEADER + 40, 0xff, 0xff00, 0xff0000, 0xff000000, icc ? EMBEDDED_PROFILE : SRGB);
-  if (icc) put(FILE_HEADER + 112, INFO_HEADER, profileBytes);
+  if (icc) put(FILE_HEADER + 112, INFO_HEADER + data.length, profileBytes);
   // Browsers take alpha that is zero throughout for none at all.
   if (!data.some((value, i) => i % 4 === 3 && value)) data[3] = 1;
-  return new Blob([header, icc ?? "", data], { type: "image/bmp" });
+  return new Blob([header, data, icc ?? ""], { type: "image/bmp" });
 }

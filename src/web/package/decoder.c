@@ -5,7 +5,7 @@
 
 /* index.js reads these as 32-bit words, in this order. */
 typedef struct {
-    size_t width, height, depth, alpha, rank;
+    size_t width, height, depth, alpha, rank, frames;
     const void *samples;
     svdimg_bytes profile;
 } picture_facts;
@@ -13,7 +13,7 @@ typedef struct {
 /* Frees what the last call left, and makes room for a file. All three give NULL for a failure. */
 void *EXPORTED(open_input)(size_t size);
 const picture_facts *EXPORTED(inspect_input)(void);
-const picture_facts *EXPORTED(decode_input)(double rank, double fit, int depth);
+const picture_facts *EXPORTED(decode_input)(double rank, double frame, double fit, int depth);
 
 const char *EXPORTED(last_message)(void);
 svdimg_status EXPORTED(last_status)(void);
@@ -46,14 +46,21 @@ const picture_facts *inspect_input(void)
 {
     svdimg_info info;
     status = svdimg_inspect(context, input.data, input.size, &info, NULL);
-    facts = (picture_facts){info.width, info.height, (size_t)info.depth, info.alpha,
-                            .rank = info.layout == SVDIMG_LAYOUT_WHOLE ? info.rank : 0};
+    svdimg_stack stack = {.frames = 1};
+    bool is_stack = info.layout == SVDIMG_LAYOUT_STACK;
+    if (is_stack)
+        status = svdimg_inspect_stack(context, input.data, input.size, &stack);
+    size_t rank = is_stack || info.layout == SVDIMG_LAYOUT_WHOLE ? info.rank : 0;
+    facts = (picture_facts){info.width, info.height, (size_t)info.depth,
+                            info.alpha, rank,        .frames = stack.frames};
+    svdimg_stack_free(&stack);
     return status == SVDIMG_OK ? &facts : NULL;
 }
 
-const picture_facts *decode_input(double rank, double fit, int depth)
+const picture_facts *decode_input(double rank, double frame, double fit, int depth)
 {
     svdimg_options_set(options, SVDIMG_OPTION_RANK, rank);
+    svdimg_options_set(options, SVDIMG_OPTION_FRAME, frame);
     svdimg_options_set(options, SVDIMG_OPTION_FIT, fit);
     pixels.depth = depth;
     status = svdimg_decompress_with(context, input.data, input.size, options, &image);

@@ -9,7 +9,7 @@ const STYLE = `
   img { display: block; width: 100%; height: 100%; object-fit: inherit; object-position: inherit;
         image-rendering: inherit; border-radius: inherit; }`;
 
-const DECODED = ["src", "rank", "fit"], PASSED_ON = ["alt", "width", "height"];
+const DECODED = ["src", "rank", "frame", "fit"], PASSED_ON = ["alt", "width", "height"];
 
 /** A server that renders pages has no HTMLElement, and may still import this file. */
 const Base = globalThis.HTMLElement ?? Object;
@@ -86,7 +86,8 @@ export class SvdzImage extends Base {
       if (!this.src) return this.#image.removeAttribute("src");
       const bytes = await this.#fetch(signal);
       signal.throwIfAborted();
-      const picture = await decode(bytes, { rank: this.#number("rank"), fit: this.#number("fit") });
+      const [rank, frame, fit] = ["rank", "frame", "fit"].map((name) => this.#number(name));
+      const picture = await decode(bytes, { rank, frame: frame || undefined, fit });
       signal.throwIfAborted();
       await this.#show(bitmapOf(picture));
       signal.throwIfAborted();
@@ -94,7 +95,7 @@ export class SvdzImage extends Base {
     } catch (error) {
       if (signal.aborted) return;
       this.#fetched = undefined;
-      this.#image.removeAttribute("src");
+      this.#image.src = ""; // A broken picture shows its alt.
       const message = error instanceof Error ? error.message : String(error);
       this.dispatchEvent(new ErrorEvent("error", { error, message }));
     }

@@ -5,7 +5,8 @@ import wasmText from "./wasm.js";
  * @typedef {ArrayBuffer | ArrayBufferView} Bytes
  *
  * @typedef {object} DecodeOptions
- * @property {number} [rank] Use only the first layers of a whole-layout file.
+ * @property {number} [rank] Use only the first layers of a whole-layout file or a stack.
+ * @property {number} [frame] The frame of a stack, counted from 1; by default the first.
  * @property {number} [fit] Shrink to at most this many pixels on the longer side.
  *
  * @typedef {object} Info
@@ -13,7 +14,8 @@ import wasmText from "./wasm.js";
  * @property {number} height
  * @property {8 | 16} depth The bits of a stored sample.
  * @property {boolean} alpha
- * @property {number} rank The layers that `rank` can choose among; 0 in the patch layout.
+ * @property {number} rank The layers that `rank` can choose among, or 0.
+ * @property {number} frames 1 unless it is a stack.
  *
  * @typedef {"bad-argument" | "unrecognised" | "unsupported" | "damaged" | "over-limit" |
  *   "out-of-memory"} ErrorCode
@@ -71,9 +73,9 @@ class Decoder {
     const input = this.#checked(this.#c.open_input(file.length));
     new Uint8Array(this.memory.buffer).set(file, input);
     const facts = this.#checked(this.#c[name](...values));
-    const [width, height, depth, alpha, rank, samples, profile, profileBytes] =
-      new Uint32Array(this.memory.buffer, facts, 8);
-    return { width, height, depth, alpha, rank, samples, profile, profileBytes };
+    const [width, height, depth, alpha, rank, frames, samples, profile, profileBytes] =
+      new Uint32Array(this.memory.buffer, facts, 9);
+    return { width, height, depth, alpha, rank, frames, samples, profile, profileBytes };
   }
 }
 
@@ -82,8 +84,16 @@ let compiled;
 /** @type {Promise<Decoder> | undefined} */
 let current;
 
+async function compile() {
+  const packed = Uint8Array.from(atob(wasmText), (letter) => letter.charCodeAt(0));
+  // @ts-ignore: TypeScript knows of DecompressionStream only from version 5.1.
+  const gunzip = new globalThis.DecompressionStream("gzip");
+  const unpacked = new Blob([packed]).stream().pipeThrough(gunzip);
+  return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+}
+
 async function startDecoder() {
-  compiled ??= WebAssembly.compile(Uint8Array.from(atob(wasmText), (c) => c.charCodeAt(0)));
+  compiled ??= compile();
   const imports = { env: { emscripten_notify_memory_growth() {} } };
   return new Decoder(await WebAssembly.instantiate(await compiled, imports));
 }
@@ -126,10 +136,10 @@ async function withDecoder(bytes, work) {
  * @param {{ new (buffer: ArrayBuffer): Samples, BYTES_PER_ELEMENT: number }} Type
  * @returns {Promise<Picture<Samples>>}
  */
-async function decodeAs(bytes, { rank = 0, fit = 0 }, Type) {
+async function decodeAs(bytes, { rank = 0, frame = 1, fit = 0 }, Type) {
   return withDecoder(bytes, (decoder, file) => {
     const { width, height, samples, profile, profileBytes } =
-      decoder.run(file, "decode_input", Number(rank), Number(fit), 8 * Type.BYTES_PER_ELEMENT);
+      decoder.run(file, "decode_input", rank, frame, fit, 8 * Type.BYTES_PER_ELEMENT);
     const { buffer } = decoder.memory;
     return {
       width,
@@ -167,7 +177,7 @@ export function decode16(bytes, options = {}) {
  */
 export function inspect(bytes) {
   return withDecoder(bytes, (decoder, file) => {
-    const { width, height, depth, alpha, rank } = decoder.run(file, "inspect_input");
-    return { width, height, depth: depth === 16 ? 16 : 8, alpha: alpha !== 0, rank };
+    const { width, height, depth, alpha, rank, frames } = decoder.run(file, "inspect_input");
+    return { width, height, depth: depth === 16 ? 16 : 8, alpha: alpha !== 0, rank, frames };
   });
 }

@@ -1,3 +1,3 @@
-/** decoder.c as WebAssembly, in base 64. `make web` writes wasm.js. */
+/** decoder.c as WebAssembly, gzipped, in base 64. `make web` writes wasm.js. */
 declare const wasmText: string;
 export default wasmText;

@@ -84,7 +84,8 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool 
     request.energy = (energies[0] + energies[1] + energies[2]) * pow(request.planes.peak, 2);
     request.error_limit = error_limit_of(&request);
     bool at_rank = frame->header.layout == SVDIMG_LAYOUT_WHOLE && is_met_by_rank(goal.target);
-    if (frame->header.layout == SVDIMG_LAYOUT_PATCH &&
+    bool has_detail = request.range.high - request.range.low > NARROWEST_RANGE;
+    if (frame->header.layout == SVDIMG_LAYOUT_PATCH && has_detail &&
         (goal.target == SVDIMG_TARGET_QUALITY || goal.target == SVDIMG_TARGET_SIZE))
         request.eye_unit = set_eye_axes(image, request.range, &request.picture.colour);
     else if (!at_rank)

@@ -8,9 +8,6 @@
 
 enum { SAMPLED_ROWS = 64, SAMPLED_COLUMNS = 512 };
 
-/* In a narrower range, the detail is mostly rounding and noise. */
-enum { NARROWEST = 32 };
-
 /* The bulk of the samples is all but this share at either end. A sample counts if it lies within
  * a share of the bulk's width of it: highlights do, and a hot pixel far above them does not. */
 static const double TRIMMED_SHARE = 0.01, NEARBY_SHARE = 0.25;
@@ -66,10 +63,10 @@ svdimg_status find_range(svdimg_context *context, const svdimg_image *image, sam
     int first = is_hidden(image, 0) ? 0 : sample_at(image->planes[0], image->depth, 0);
     *range = total ? range_of_counts(counts, total, peak) : (sample_range){first, first};
     release(counts);
-    if (range->high - range->low < NARROWEST) {
-        range->low =
-            (int)fmin(fmax((range->low + range->high - NARROWEST) / 2.0, 0), peak - NARROWEST);
-        range->high = range->low + NARROWEST;
+    if (range->high - range->low < NARROWEST_RANGE) {
+        range->low = (int)fmin(fmax((range->low + range->high - NARROWEST_RANGE) / 2.0, 0),
+                               peak - NARROWEST_RANGE);
+        range->high = range->low + NARROWEST_RANGE;
     }
     return SVDIMG_OK;
 }

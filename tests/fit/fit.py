@@ -1,8 +1,8 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Fits constants marked FITTED to some photos, for the fewest bytes at equal quality.
 
     make fitting
-    tests/fit/fit.py --for psnr WEIGHTS:int32:96:1 -- photos/*.png
+    tests/fit/fit.py --for psnr FORMAT_2:int32:96:3 -- photos/*.png
     tests/fit/fit.py --for eye EYE_KNOTS:float32:21:0.1 MASKING:float32:6:0.02 -- photos/*.png
 
 Each constant is NAME:TYPE:COUNT:SIZE, where SIZE is a change that matters a little, or one for each
@@ -10,13 +10,18 @@ entry with commas between; 0 holds an entry. The method is Spall's simultaneous 
 everything at random, both ways, and drift toward the better. It prints the constants as C.
 """
 import argparse
+import contextlib
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from coder import PSNR, QUALITY, constants, round_trip
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
+from perceived import butteraugli, ssimulacra_2  # noqa: E402
 
 
 # Toward the start, so that what matters little does not wander.
@@ -88,24 +93,28 @@ def fit(descriptions, cases, rounds, rate):
     print(f"{fitted}\n{change:+.2%} bytes at equal quality, on these photos", flush=True)
 
 
+def cases_for(goal, photos):
+    for photo in photos:
+        if goal == "psnr":
+            yield from (Case(photo, PSNR, value, 1, {psnr: 1}) for value in (32, 39))
+        else:
+            measures = {ssimulacra_2: 0.65, butteraugli: 0.35}
+            yield from (Case(photo, QUALITY, value, 8, measures) for value in (45, 75))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, usage=argparse.SUPPRESS,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--for", dest="goal", choices=("psnr", "eye"), required=True)
     parser.add_argument("--rounds", type=int, default=3000)
-    parser.add_argument("--rate", type=float, default=10)
+    parser.add_argument("--rate", type=float, default=4)
     parser.add_argument("arguments", nargs="+", metavar="CONSTANT or PHOTO")
     given = parser.parse_args()
     photos = [np.asarray(Image.open(path).convert("RGB"))
               for path in given.arguments if Path(path).exists()]
-    if given.goal == "psnr":
-        cases = [Case(photo, PSNR, value, 1, {psnr: 1}) for photo in photos for value in (32, 39)]
-    else:
-        sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
-        from perceived import butteraugli, ssimulacra2
-        cases = [Case(photo, QUALITY, value, 8, {ssimulacra2: 0.65, butteraugli: 0.35})
-                 for photo in photos for value in (45, 72)]
-    fit([text for text in given.arguments if not Path(text).exists()], cases, given.rounds, given.rate)
+    descriptions = [text for text in given.arguments if not Path(text).exists()]
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        fit(descriptions, list(cases_for(given.goal, photos)), given.rounds, given.rate)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512bw -mavx512vl -mavx512
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %.simd.c,$(1))) \
 	$(foreach level,$(SIMD_LEVELS),$(patsubst %.simd.c,$(BUILD)/%.$(level).o,$(filter %.simd.c,$(1))))
 CLI_SOURCES := $(wildcard src/cli/*.c src/cli/*/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) src/web/% src/desktop/%, \
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) src/web/% src/desktop/% src/python/%, \
 	$(wildcard src/*/*.c src/*/*/*.c))
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES))
 CLI_OBJECTS := $(call objects_of,$(CLI_SOURCES))

@@ -41,6 +41,14 @@ desktop libgdk-pixbuf-2.0-dev   library gdk-pixbuf-2.0
 desktop libgdk-pixbuf2.0-bin    program gdk-pixbuf-thumbnailer
 desktop libglib2.0-bin          program gio
 desktop shared-mime-info        program update-mime-database
+python  python3-dev             python_header
+pytest  python3-numpy           module numpy
+pytest  python3-pytest          module pytest
+pytest  python3-pil             module PIL
+pytest  python3-zarr            module zarr
+pytest  python3-distributed     module distributed
+pytest  python3-threadpoolctl   module threadpoolctl
+install python3-venv            module ensurepip
 install git                     program git
 arm64   gcc-aarch64-linux-gnu   program aarch64-linux-gnu-gcc
 arm64   libc6-dev-arm64-cross   arm64_archive libc.a
@@ -60,6 +68,7 @@ fuzz32  lib32stdc++-12-dev      archive 32/libstdc++.a
 lint    clang-format            program clang-format
 lint    clang-tidy              program clang-tidy
 lint    flake8                  program flake8
+lint    mypy                    program mypy
 lint    shellcheck              program shellcheck
 lint    eslint                  program eslint
 lint    node-typescript         program tsc
@@ -81,6 +90,7 @@ header() { echo "#include <$1>" | $CC ${CPPFLAGS:+$CPPFLAGS} -E -; }
 program() { command -v "$1"; }
 library() { $PKG_CONFIG --exists "$1"; }
 module() { $PYTHON -c "import $1"; }
+python_header() { test -f "$($PYTHON -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h"; }
 archive() { test -f "$($CC -print-file-name="$1")"; }
 arm64_archive() { test -f "$(aarch64-linux-gnu-gcc -print-file-name="$1")"; }
 clang_runtime() { test -f "$(clang --rtlib=compiler-rt -print-libgcc-file-name)"; }

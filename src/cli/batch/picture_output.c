@@ -3,6 +3,7 @@
 #include "cli/files/frames.h"
 #include "cli/files/output.h"
 #include "cli/files/paths.h"
+#include "cli/print/contents.h"
 #include "cli/print/message.h"
 #include "cli/values.h"
 

@@ -160,14 +160,6 @@ void stack_strip(svdimg_stack *stack)
         svdimg_metadata_strip(&stack->frame_metadata[frame]);
 }
 
-bool stack_has_location(const svdimg_stack *stack)
-{
-    bool located = svdimg_metadata_has_location(&stack->metadata);
-    for (size_t frame = 0; stack->frame_metadata && frame < stack->frames; frame++)
-        located = located || svdimg_metadata_has_location(&stack->frame_metadata[frame]);
-    return located;
-}
-
 svdimg_stack stack_view(const svdimg_stack *stack, size_t first, size_t count)
 {
     svdimg_stack part = *stack;

@@ -23,9 +23,8 @@ bool frames_make_stack(svdimg_context *context, const char *path, input_frames *
 bool frames_gather(svdimg_context *context, const cli_options *options, const path_list *files,
                    input_file *whole, svdimg_stack *stack);
 
-/* As their namesakes for metadata, on that of the whole and of every frame. */
+/* As its namesake for metadata, on that of the whole and of every frame. */
 void stack_strip(svdimg_stack *stack);
-bool stack_has_location(const svdimg_stack *stack);
 
 /* A view of some of the frames, which borrows everything. */
 svdimg_stack stack_view(const svdimg_stack *stack, size_t first, size_t count);

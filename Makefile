@@ -29,7 +29,7 @@ MAKEFLAGS += --no-print-directory
 DEPS = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' PYTHON='$(PYTHON)' .ci/deps.sh
 
 .PHONY: deps
-deps: ## install the missing packages; FOR="desktop web bench blas browser lint clang arm64 musl install" adds extras
+deps: ## install the missing packages; FOR="python desktop web bench blas browser lint clang arm64 musl install" adds extras
 	@$(DEPS) install build static test $(FOR)
 
 # As a prerequisite, need-GROUP stops make with the names of that group's missing packages.
@@ -196,9 +196,9 @@ lint-js: need-lint
 
 # One file to a call: given several, clang-tidy 14 reports va_list errors that aren't there. Without
 # carets it doesn't count aloud the warnings that it hid in system headers.
-lint-tidy: need-lint need-test need-desktop $(EMBEDDED)
+lint-tidy: need-lint need-test need-desktop need-python $(EMBEDDED)
 	$(Q)printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} \
-		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PIXBUF_CFLAGS) -Itests -fno-caret-diagnostics
+		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PIXBUF_CFLAGS) $(PYTHON_CFLAGS) -Itests -fno-caret-diagnostics
 
 format: need-lint ## lay out the C sources with clang-format
 	$(Q)clang-format -i $(C_FILES)

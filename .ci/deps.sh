@@ -72,6 +72,7 @@ lint    mypy                    program mypy
 lint    shellcheck              program shellcheck
 lint    eslint                  program eslint
 lint    node-typescript         program tsc
+bench   python3-dev             python_header
 bench   python3-numpy           module numpy
 bench   python3-scipy           module scipy
 bench   python3-sklearn         module sklearn

@@ -8,6 +8,7 @@ from pathlib import Path
 import batch
 import lab
 import lossless
+import package
 import patch
 import pca
 import preview
@@ -17,7 +18,8 @@ import whole
 from measure import PROGRAM, run
 
 PARTS = {"whole": whole, "patch": patch, "size": size, "lossless": lossless,
-         "preview": preview, "web": web, "lab": lab, "pca": pca, "batch": batch}
+         "preview": preview, "web": web, "lab": lab, "pca": pca, "batch": batch,
+         "package": package}
 ENDINGS = {".png", ".jpg", ".jpeg", ".ppm", ".pgm", ".pnm"}
 
 

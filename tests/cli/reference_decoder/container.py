@@ -14,8 +14,8 @@ CHANNEL_WEIGHTS = [[11.0769231, -9.8461538, -0.2307692],
                    [-3.1452991, 4.3760684, -0.2307692],
                    [-3.965812, 2.7350427, 2.2307692]]
 
-Header = collections.namedtuple("Header", "width height depth side ranks offsets axes copies version black",
-                                defaults=(2, None))
+Header = collections.namedtuple(
+    "Header", "width height depth side ranks offsets axes copies version black", defaults=(2, None))
 
 # Samples are interleaved, and two or four channels end with alpha. Metadata is (kind, bytes) pairs.
 Decoded = collections.namedtuple("Decoded", "width height channels samples depth metadata")
@@ -31,7 +31,7 @@ def read_items(reader, read_key):
 
 def read_chunks(data):
     reader = Reader(data)
-    require(reader.take(5) in (b"\x89SVZ\1", b"\x89SVZ\2"), "this is no container of version 1 or 2")
+    require(reader.take(5) in (b"\x89SVZ\1", b"\x89SVZ\2"), "the magic or the version is wrong")
     chunks = read_items(reader, lambda: reader.take(4))
     require(chunks[-1] == (b"DONE", zlib.crc32(data[:-4]).to_bytes(4, "little")),
             "the checksum is wrong")
@@ -66,8 +66,8 @@ def from_cones(values, header):
     cones = [rounded(v + (offset - header.black) for v in line)
              for line, offset in zip(values, header.offsets)]
     squares = [rounded(c * abs(c) for c in line) for line in cones]
-    return [rounded(math.copysign(math.sqrt(abs(s)), s) for s in combine(row, squares, len(cones[0])))
-            for row in CHANNEL_WEIGHTS]
+    sums = [combine(row, squares, len(cones[0])) for row in CHANNEL_WEIGHTS]
+    return [rounded(math.copysign(math.sqrt(abs(s)), s) for s in line) for line in sums]
 
 
 def to_channels(planes, header):

@@ -44,7 +44,8 @@ def scores(values, mean, step, settings, coarseness, side):
     x = {(0, 0): scale(step, mean)}
     for layer in layers(side, 2 * side)[1:]:
         factors = {c: factor(settings.profile, *layer, side, c) for c in set(coarseness)}
-        x[layer] = multiply(scale(step, map(dequantise, values[layer])), map(factors.get, coarseness))
+        plain = scale(step, map(dequantise, values[layer]))
+        x[layer] = multiply(plain, map(factors.get, coarseness))
     for i, j, t in reversed(settings.turns):
         x[i], x[j] = undo_turn(x[i], x[j], [t] * len(mean))
     return x
@@ -87,9 +88,9 @@ def read_means(reader, stream_count, settings, pairs, header):
         grid = streams[p % stream_count].next_grid(*size(header.side, header.side), MEANS_RULE)
         mean_step = 0.875 * geometric(16 * profile.knots[0], 9)
         means.append(invert_grid([scale(mean_step, row) for row in grid]))
-    bands, blocks = size(16, 16)
-    coarseness = (read_map(streams[-1], bands, blocks) if settings[0].profile.follow
-                  else [[0] * blocks] * bands)
+    zone_rows, zones = size(16, 16)
+    coarseness = (read_map(streams[-1], zone_rows, zones) if settings[0].profile.follow
+                  else [[0] * zones] * zone_rows)
     tangents = {pair: read_map(streams[-1], *size(64, 16)) for pair in pairs}
     for stream in streams:
         stream.finish()
@@ -112,11 +113,12 @@ def read_planes(reader, header):
     for top, stream in zip(tops, read_block(reader, len(tops))):
         values += read_stripe(stream, means, side, rows[top:top + stripe_rows])
     for r in rows:
-        band = r * side // 16
-        x = [scores(values[r][p], means[p][r], step, settings[p],
-                    [coarseness[band][c * side // 16] for c in columns], side) for p in range(count)]
+        zone_row = r * side // 16
+        zones = [coarseness[zone_row][c * side // 16] for c in columns]
+        x = [scores(values[r][p], means[p][r], step, settings[p], zones, side)
+             for p in range(count)]
         for p, q in reversed(pairs):
-            turn = [2 * tangents[p, q][band][c * side // 64] for c in columns]
+            turn = [2 * tangents[p, q][zone_row][c * side // 64] for c in columns]
             for layer in layers(side, 2 * side)[1:]:
                 x[p][layer], x[q][layer] = undo_turn(x[p][layer], x[q][layer], turn)
         for p in range(count):

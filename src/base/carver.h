@@ -5,12 +5,16 @@
 
 #include "base/sizes.h"
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 typedef struct {
     char *memory;
     size_t used;
 } carver;
+
+#define MOST_CARVED (SIZE_MAX / 4 + 1) /* more than allocate() gives */
 
 #define CARVER(scratch) (&(carver){.memory = (scratch)})
 
@@ -22,11 +26,14 @@ typedef struct {
         counter.used;                                                                              \
     })
 
-/* Arrays follow each other, each padded to whole cache lines. */
+/* Arrays follow each other, each padded to whole cache lines. A wide stack's scratch comes near
+ * what 32 bits hold, so the count stops at a size that no allocation has, and never wraps. */
 static inline void *carve(carver *block, size_t count, size_t size)
 {
     void *array = block->memory ? block->memory + block->used : NULL;
-    block->used += round_up(count * size, 64);
+    size_t bytes;
+    bool wraps = __builtin_mul_overflow(count, size, &bytes) || bytes > MOST_CARVED;
+    block->used = wraps ? MOST_CARVED : min_size(block->used + round_up(bytes, 64), MOST_CARVED);
     return array;
 }
 

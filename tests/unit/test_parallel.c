@@ -1,6 +1,7 @@
 /* The parallel loop and its workers. ThreadSanitizer watches the plain writes that tasks make. */
 #include "support.h"
 
+#include "base/carver.h"
 #include "base/context.h"
 #include "base/parallel.h"
 
@@ -189,10 +190,29 @@ static void a_forked_child_can_use_and_free_the_context(void **state)
     }
 }
 
+static void carve_parts(carver *block, size_t parts, size_t count)
+{
+    while (parts--)
+        carve(block, count, 8);
+}
+
+/* Each of these would wrap round to 0. */
+static void scratch_past_what_a_size_holds_is_refused(void **state)
+{
+    (void)state;
+    assert_int_equal(CARVED_BYTES(carve_parts, 3, 9), 3 * 128);
+    for (size_t parts = 1; parts <= 64; parts *= 4) {
+        size_t bytes = CARVED_BYTES(carve_parts, parts, (SIZE_MAX / 8 + 1) / parts);
+        assert_refused(parallel_for(context, 1, bytes, count_run, NULL), SVDIMG_OUT_OF_MEMORY,
+                       "memory");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_task_runs_once),
+        cmocka_unit_test(scratch_past_what_a_size_holds_is_refused),
         cmocka_unit_test(all_threads_work_under_the_memory_limit),
         cmocka_unit_test(a_failure_is_passed_on_and_spares_the_rest),
         cmocka_unit_test(a_cancel_ends_this_loop_and_not_the_next),

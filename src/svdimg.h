@@ -141,6 +141,7 @@ typedef enum {
     SVDIMG_OPTION_FRAME,      /* the one frame of a stack to decode, counted from 1 */
     SVDIMG_OPTION_FRAME_AXIS, /* an array's frames lie along axis 0, or -1 for the last */
     SVDIMG_OPTION_KEEP_ALPHA, /* 1 to store a picture's alpha even where all is opaque */
+    SVDIMG_OPTION_KEPT_ONLY,  /* 1 if a fit need not find the components that it drops */
     SVDIMG_OPTION_COUNT,      /* grows from release to release */
 } svdimg_option;
 
@@ -843,17 +844,24 @@ SVDIMG_CHECKED svdimg_status svdimg_pca_images(svdimg_context *context, const sv
                                                const char *const *names, size_t count,
                                                const svdimg_pca_options *options, svdimg_pca *pca);
 
-/* The same two for a stack. Integers count as 0 to 1 over their type's span, and floats as they
- * are. Bands leave out a pixel that is missing in any frame, and pictures count it as 0 in all. */
+/* The same, heeding SVDIMG_OPTION_KEPT_ONLY. A large fit of few components then takes time in
+ * proportion to the data, and its `count` is of the kept ones alone. */
+SVDIMG_CHECKED svdimg_status svdimg_pca_images_with(svdimg_context *context,
+                                                    const svdimg_image *images,
+                                                    const char *const *names, size_t count,
+                                                    const svdimg_pca_options *pca_options,
+                                                    const svdimg_options *options, svdimg_pca *pca);
+
+/* Bands and pictures from a stack. Integers count as 0 to 1 over their type's span, and floats as
+ * they are. Bands leave out a pixel that is missing in any frame, and pictures count it as 0 in
+ * all. */
 SVDIMG_CHECKED svdimg_status svdimg_pca_stack_bands(svdimg_context *context,
                                                     const svdimg_stack *stack,
                                                     const svdimg_pca_options *options,
                                                     svdimg_pca *pca);
-SVDIMG_CHECKED svdimg_status svdimg_pca_stack_images(svdimg_context *context,
-                                                     const svdimg_stack *stack,
-                                                     const char *const *names,
-                                                     const svdimg_pca_options *options,
-                                                     svdimg_pca *pca);
+SVDIMG_CHECKED svdimg_status svdimg_pca_stack_images(
+    svdimg_context *context, const svdimg_stack *stack, const char *const *names,
+    const svdimg_pca_options *pca_options, const svdimg_options *options, svdimg_pca *pca);
 SVDIMG_API void svdimg_pca_free(svdimg_pca *pca);
 
 /* The features of a fitted observation, as its scores give them back. */

@@ -12,6 +12,7 @@
 typedef struct {
     size_t rank;
     double tail_share;
+    bool closely; /* to 10^-7 of the squared error, for those who use the layers one by one */
     bool accepts_no_tail; /* the solver's own: whether to believe Lanczos when it finds no error */
 } rank_goal;
 

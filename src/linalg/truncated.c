@@ -192,8 +192,9 @@ static svdimg_status try_lanczos(svdimg_context *context, const matrix_set *set,
 {
     SCOPED(lanczos_free) lanczos solver = {0};
     TRY(lanczos_start(context, set, as_integers, &solver));
-    svdimg_status status = run_lanczos(context, &solver, goal, TOLERANCE, result);
-    if (status == SVDIMG_OK && rank_is_in_doubt(&solver, goal, result))
+    svdimg_status status =
+        run_lanczos(context, &solver, goal, goal.closely ? CLOSE_TOLERANCE : TOLERANCE, result);
+    if (status == SVDIMG_OK && !goal.closely && rank_is_in_doubt(&solver, goal, result))
         status = run_lanczos(context, &solver, goal, CLOSE_TOLERANCE, result);
     *imprecise = solver.rank && !result->rank;
     if (status != SVDIMG_OK || !result->rank)

@@ -5,12 +5,17 @@
 #include "linalg/factors.h"
 #include "linalg/spectrum.h"
 #include "linalg/triangle.h"
+#include "linalg/truncated.h"
 #include "pca/projection.h"
 
 #include <cblas.h>
 #include <math.h>
 
 enum { BLOCK_COLUMNS = 1024 };
+
+/* The whole spectrum costs less than the kept components alone where the short side is under the
+ * first, or under the second times their number. */
+enum { TRUNCATED_SIDE = 800, SIDE_PER_COMPONENT = 6 };
 
 /* Within these, no square or sum of squares overflows or loses digits. */
 static const double LARGEST_SIZE = 1e140, SMALLEST_SPREAD = 1e-140;
@@ -71,17 +76,23 @@ svdimg_status pca_set_center_and_scale(svdimg_context *context, feature_sums fou
     return SVDIMG_OK;
 }
 
-/* From the singular values: the variances, their shares, and how many components to keep. */
+/* From the singular values, and the sum of the squares of any that are not listed: the variances
+ * and their shares. Returns the total variance. */
+static double set_variances(svdimg_pca *pca, double unlisted)
+{
+    double degrees = (double)(pca->model.observations - 1), total = unlisted / degrees;
+    for (size_t k = 0; k < pca->count; k++)
+        total += pca->variances[k] = pow(pca->singular_values[k], 2) / degrees;
+    for (size_t k = 0; k < pca->count; k++)
+        pca->explained[k] = pca->variances[k] / total;
+    return total;
+}
+
 static void choose_components(const svdimg_pca_options *options, svdimg_pca *pca)
 {
-    double total = 0, kept = 0;
-    for (size_t k = 0; k < pca->count; k++) {
-        double sigma = pca->singular_values[k];
-        total += pca->variances[k] = sigma * sigma / (double)(pca->model.observations - 1);
-    }
+    double total = set_variances(pca, 0), kept = 0;
     size_t needed = 0;
     for (size_t k = 0; k < pca->count; k++) {
-        pca->explained[k] = pca->variances[k] / total;
         /* The margin keeps rounding from adding a component where the share is met exactly. */
         needed += kept < options->variance * total * (1 - 1e-13);
         kept += pca->variances[k];
@@ -163,6 +174,29 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *data,
     return pca_set_directions(context, &found, options, pca);
 }
 
+static bool is_worth_truncating(const matrix_view *data, const svdimg_pca_options *options)
+{
+    size_t side = short_side(data);
+    return side > TRUNCATED_SIDE && data->type != SVDIMG_ENTRIES_DOUBLE &&
+           (options->components ? options->components < side / SIDE_PER_COMPONENT
+                                : options->variance > 0 && options->variance < 0.999);
+}
+
+static svdimg_status find_kept_only(svdimg_context *context, const matrix_view *data,
+                                    const svdimg_pca_options *options, svdimg_pca *pca)
+{
+    matrix_set set = matrix_set_of(data, 1);
+    rank_goal goal = {options->components, 1 - options->variance, .closely = true};
+    SCOPED(svdimg_factors_free) svdimg_factors factors = {0};
+    TRY(truncated_factors(context, &set, goal, &factors));
+    pca->count = pca->model.components = factors.rank;
+    for (size_t k = 0; k < factors.rank; k++)
+        pca->singular_values[k] = factors.sigma[k] / data->unit;
+    set_variances(pca, pow(factors.error / data->unit, 2));
+    pca->model.directions = TAKE(factors.v);
+    return SVDIMG_OK;
+}
+
 /* With the data. */
 static double fit_bytes(const svdimg_context *context, const matrix_view *data,
                         const svdimg_pca_options *options)
@@ -176,10 +210,12 @@ static double fit_bytes(const svdimg_context *context, const matrix_view *data,
 }
 
 svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pca_options *options,
-                      svdimg_pca *pca)
+                      bool kept_only, svdimg_pca *pca)
 {
     TRY(pca_allocate(context, data.rows, data.columns, options, pca));
-    TRY(context_admit(context, fit_bytes(context, &data, options)));
+    bool truncates = kept_only && is_worth_truncating(&data, options);
+    if (!truncates)
+        TRY(context_admit(context, fit_bytes(context, &data, options)));
     SCOPED_BLOCK double *room = allocate_zeroed(data.columns, 3 * sizeof *room);
     if (!room)
         return FAIL_MEMORY(context);
@@ -192,7 +228,7 @@ svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pc
         room[j] = model->center[j] * data.unit;
     data.means = options->no_center ? NULL : room;
     data.divisors = options->standardize ? model->scale : NULL;
-    TRY(decompose(context, &data, options, pca));
+    TRY((truncates ? find_kept_only : decompose)(context, &data, options, pca));
     if (options->no_scores)
         return SVDIMG_OK;
     model->scores = allocate(data.rows, model->components * sizeof(double));

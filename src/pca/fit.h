@@ -5,9 +5,9 @@
 #include "linalg/spectrum.h"
 
 /* Fills in all but the covariance and the model's kind, size and names. The caller frees it, even
- * after a failure. */
+ * after a failure. With `kept_only`, it may leave out the components that are dropped. */
 svdimg_status pca_fit(svdimg_context *context, matrix_view data, const svdimg_pca_options *options,
-                      svdimg_pca *pca);
+                      bool kept_only, svdimg_pca *pca);
 
 /* The steps of a fit, for data that is not one matrix. */
 

@@ -2,6 +2,7 @@
 #include "pca/images.h"
 
 #include "base/context.h"
+#include "base/options.h"
 #include "base/parallel.h"
 #include "image/image.h"
 #include "pca/fit.h"
@@ -73,21 +74,24 @@ static svdimg_status gather_picture(void *argument, size_t index, void *scratch)
 
 static svdimg_status fit_pictures(svdimg_context *context, matrix_view data, size_t width,
                                   size_t height, const char *const *names,
-                                  const svdimg_pca_options *options, svdimg_pca *pca)
+                                  const svdimg_pca_options *pca_options,
+                                  const svdimg_options *options, svdimg_pca *pca)
 {
-    svdimg_pca_options chosen = options ? *options : (svdimg_pca_options){0};
+    svdimg_pca_options chosen = pca_options ? *pca_options : (svdimg_pca_options){0};
     chosen.variance = chosen.variance == 0 ? DEFAULT_VARIANCE : chosen.variance;
     SCOPED(svdimg_pca_free)
     svdimg_pca fit = {.model = {SVDIMG_PCA_IMAGES, .width = width, .height = height}};
-    TRY(pca_fit(context, data, &chosen, &fit));
+    bool kept_only = option_value(options, SVDIMG_OPTION_KEPT_ONLY, 0) != 0;
+    TRY(pca_fit(context, data, &chosen, kept_only, &fit));
     TRY(names_copy(context, names, 1, data.rows, &fit.model.names));
     *pca = TAKE(fit);
     return SVDIMG_OK;
 }
 
-svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *images,
-                                const char *const *names, size_t count,
-                                const svdimg_pca_options *options, svdimg_pca *pca)
+svdimg_status svdimg_pca_images_with(svdimg_context *context, const svdimg_image *images,
+                                     const char *const *names, size_t count,
+                                     const svdimg_pca_options *pca_options,
+                                     const svdimg_options *options, svdimg_pca *pca)
 {
     CALL(context);
     *pca = (svdimg_pca){0};
@@ -106,7 +110,8 @@ svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *ima
     matrix_view data = matrix_of(
         matrix, shape.depth == 16 ? SVDIMG_ENTRIES_UINT16 : SVDIMG_ENTRIES_UINT8, count, features);
     data.unit = sample_peak(shape.depth);
-    return fit_pictures(context, data, images->width, images->height, names, options, pca);
+    return fit_pictures(context, data, images->width, images->height, names, pca_options, options,
+                        pca);
 }
 
 /* A sample that any frame lacks is zero in all, and so has no variance. */
@@ -134,8 +139,9 @@ static void gather_frames(const svdimg_stack *stack, double *row, char *matrix)
 }
 
 svdimg_status svdimg_pca_stack_images(svdimg_context *context, const svdimg_stack *stack,
-                                      const char *const *names, const svdimg_pca_options *options,
-                                      svdimg_pca *pca)
+                                      const char *const *names,
+                                      const svdimg_pca_options *pca_options,
+                                      const svdimg_options *options, svdimg_pca *pca)
 {
     CALL(context);
     *pca = (svdimg_pca){0};
@@ -148,7 +154,15 @@ svdimg_status svdimg_pca_stack_images(svdimg_context *context, const svdimg_stac
     gather_frames(stack, row, matrix);
     matrix_view data = matrix_of(matrix, stack->type, stack->frames, features);
     data.unit = type_peak(stack->type);
-    return fit_pictures(context, data, stack->width, stack->height, names, options, pca);
+    return fit_pictures(context, data, stack->width, stack->height, names, pca_options, options,
+                        pca);
+}
+
+svdimg_status svdimg_pca_images(svdimg_context *context, const svdimg_image *images,
+                                const char *const *names, size_t count,
+                                const svdimg_pca_options *options, svdimg_pca *pca)
+{
+    return svdimg_pca_images_with(context, images, names, count, options, NULL, pca);
 }
 
 svdimg_status svdimg_match_image(svdimg_context *context, const svdimg_model *model,

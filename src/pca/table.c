@@ -69,7 +69,7 @@ svdimg_status svdimg_pca_table(svdimg_context *context, const svdimg_table *tabl
     *pca = (svdimg_pca){0};
     SCOPED(svdimg_pca_free) svdimg_pca fit = {.model.kind = SVDIMG_PCA_TABLE};
     matrix_view data = matrix_of(table->values, SVDIMG_ENTRIES_DOUBLE, table->rows, table->columns);
-    TRY(pca_fit(context, data, options ? options : &(svdimg_pca_options){0}, &fit));
+    TRY(pca_fit(context, data, options ? options : &(svdimg_pca_options){0}, false, &fit));
     if (!is_wide(&data) || data.columns <= WIDEST_COVARIANCE)
         TRY(find_covariance(context, data, &fit));
     if (table->has_header)

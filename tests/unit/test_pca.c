@@ -378,12 +378,51 @@ static void failed_allocations_are_survived(void **state)
         svdimg_image_free(&images[i]);
 }
 
+static void assert_kept_agree(const svdimg_image *images, size_t count, svdimg_pca_options chosen)
+{
+    svdimg_options *options = svdimg_options_create();
+    svdimg_options_set(options, SVDIMG_OPTION_KEPT_ONLY, 1);
+    svdimg_pca all, few;
+    assert_ok(svdimg_pca_images(context, images, NULL, count, &chosen, &all));
+    assert_ok(svdimg_pca_images_with(context, images, NULL, count, &chosen, options, &few));
+    size_t kept = all.model.components;
+    assert_int_equal(all.count, count);
+    assert_int_equal(few.count, kept);
+    assert_int_equal(few.model.components, kept);
+    assert_all_near(few.singular_values, all.singular_values, kept, 1e-6 * all.singular_values[0]);
+    assert_all_near(few.explained, all.explained, kept, 1e-6);
+    assert_all_near(few.model.directions, all.model.directions, kept * all.model.features, 1e-3);
+    svdimg_pca_free(&all);
+    svdimg_pca_free(&few);
+    svdimg_options_free(options);
+}
+
+static void the_kept_components_alone_are_those_of_the_whole_fit(void **state)
+{
+    (void)state;
+    enum { COUNT = 810, CROP = 29, SCENE = 300 };
+    static uint8_t crops[COUNT][CROP][CROP];
+    static svdimg_image images[COUNT];
+    svdimg_image scene = make_scene(SCENE, SCENE, 1, 8, false, 1);
+    uint64_t seed = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t corner = random_bits(&seed) % ((size_t)(SCENE - CROP) * SCENE);
+        for (size_t y = 0; y < CROP; y++)
+            memcpy(crops[i][y], (uint8_t *)scene.planes[0] + corner + y * SCENE, CROP);
+        images[i] = (svdimg_image){CROP, CROP, 1, 8, .planes = {crops[i]}};
+    }
+    assert_kept_agree(images, COUNT, (svdimg_pca_options){.components = 12});
+    assert_kept_agree(images, COUNT, (svdimg_pca_options){.variance = 0.9, .standardize = true});
+    svdimg_image_free(&scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(four_points_in_the_plane),
         cmocka_unit_test(four_points_in_space),
         cmocka_unit_test(satellite_bands),
+        cmocka_unit_test(the_kept_components_alone_are_those_of_the_whole_fit),
         cmocka_unit_test(tables_equal_gesdd),
         cmocka_unit_test(offsets_and_constants_do_no_harm),
         cmocka_unit_test(small_variances_survive_beside_timestamps),

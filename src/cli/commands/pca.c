@@ -93,22 +93,23 @@ static path_list name_frames(const path_list *files, const svdimg_stack *stack)
 
 /* Frames that are pictures are fitted as such, which gives every sheet. */
 static svdimg_status fit_frames(const path_list *files, const svdimg_pca_options *chosen,
-                                pca_job *job)
+                                const svdimg_options *library, pca_job *job)
 {
     svdimg_stack *stack = &job->stack, first = stack_view(stack, 0, 1);
     SCOPED(path_list_free) path_list names = name_frames(files, stack);
     const char *const *texts = (const char *const *)names.paths;
     if (!svdimg_stack_is_picture(&first))
-        return svdimg_pca_stack_images(job->context, stack, texts, chosen, &job->pca);
+        return svdimg_pca_stack_images(job->context, stack, texts, chosen, library, &job->pca);
     job->images = or_exit(calloc(stack->frames, sizeof *job->images));
     svdimg_status status = SVDIMG_OK;
     for (; status == SVDIMG_OK && job->image_count < stack->frames; job->image_count++)
         status = svdimg_stack_frame(job->context, stack, job->image_count,
                                     &job->images[job->image_count]);
     svdimg_stack_free(stack);
-    return status == SVDIMG_OK ? svdimg_pca_images(job->context, job->images, texts,
-                                                   job->image_count, chosen, &job->pca)
-                               : status;
+    return status == SVDIMG_OK
+               ? svdimg_pca_images_with(job->context, job->images, texts, job->image_count, chosen,
+                                        library, &job->pca)
+               : status;
 }
 
 static bool fit(const cli_options *options, const path_list *files, pca_job *job)
@@ -122,18 +123,19 @@ static bool fit(const cli_options *options, const path_list *files, pca_job *job
     if (!(is_table ? table_read(job->context, options, *paths, NULL, &job->table)
                    : read_pictures(options, files, job)))
         return false;
+    svdimg_options_set(options->library, SVDIMG_OPTION_KEPT_ONLY, !options->given[OPTION_JSON]);
     svdimg_status status;
     if (is_table)
         status = svdimg_pca_table(job->context, &job->table, &chosen, &job->pca);
     else if (job->stack.frames && job->kind == SVDIMG_PCA_BANDS)
         status = svdimg_pca_stack_bands(job->context, &job->stack, &chosen, &job->pca);
     else if (job->stack.frames)
-        status = fit_frames(files, &chosen, job);
+        status = fit_frames(files, &chosen, options->library, job);
     else if (job->kind == SVDIMG_PCA_BANDS)
         status = svdimg_pca_bands(job->context, job->images, count, &chosen, &job->pca);
     else
-        status = svdimg_pca_images(job->context, job->images, (const char *const *)paths, count,
-                                   &chosen, &job->pca);
+        status = svdimg_pca_images_with(job->context, job->images, (const char *const *)paths,
+                                        count, &chosen, options->library, &job->pca);
     const char *subject = count == 1 ? *paths : NULL;
     if (status == SVDIMG_OK && (size_t)options->value[OPTION_COMPONENTS] > job->pca.count)
         print_notice(subject, "there are only %zu components, so all are kept", job->pca.count);

@@ -106,7 +106,8 @@ static void print_spectrum(const svdimg_pca *pca)
             printf("  %9s\n", "...");
     }
     printf("\nKept %zu of %s, with %.2f%% of the variance.\n", kept,
-           count_phrase(pca->count, "component").text, 100 * kept_share);
+           count_phrase(min_size(pca->model.observations, pca->model.features), "component").text,
+           100 * kept_share);
 }
 
 static void print_directions(const svdimg_model *model, const svdimg_table *table)

@@ -186,7 +186,7 @@ lint-format: need-lint
 
 lint-scripts: need-lint
 	$(Q)flake8 --max-line-length 100 tests docs
-	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh src/*/*.sh tests/*/*.sh src/cli/*.bash)
+	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh src/*/*.sh src/*/*/*.sh tests/*/*.sh src/cli/*.bash)
 
 # Each tsconfig.json names a set of scripts whose JSDoc types are checked together.
 JS_FILES = $(shell find src tests -name '*.js' -o -name '*.mjs' | sort)

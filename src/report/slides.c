@@ -13,7 +13,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { FRAME_SIDE = 640, SHEET_WIDTH = 2400, LEAST_SIDE = 240, MOST_CARDS = 1024, WHITE = 255 };
+enum { FRAME_SIDE = 640, SHEET_WIDTH = 1920, LEAST_SIDE = 240, MOST_CARDS = 1024, WHITE = 255 };
 
 /* In the lettering's units. */
 enum { CARD_WIDTH = 220, MARGIN = 5, CAPTION_HEIGHT = 2 * LINE_HEIGHT + MARGIN };

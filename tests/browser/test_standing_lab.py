@@ -228,6 +228,20 @@ class Using(StandingCase):
         return rows, {kind: zlib.decompress(body[13:]) if kind == b"iCCP" else body
                       for kind, body in chunks if kind != b"IDAT"}
 
+    def test_a_stack_is_shown_frame_by_frame(self):
+        frames = [scene(24, 16, seed=seed, noise=40) for seed in range(3)]
+        for number, frame in enumerate(frames):
+            self.write(f"frames/{number}.png", frame)
+        self.succeed("compress", "--stack", "frames", "--lossless", "-o", "stack.svdz")
+        self.assertEqual(self.give("stack.svdz"), "")
+        self.assertEqual(self.find("frame-count").text, "3")
+        self.assert_shows("original", as_rgba(frames[0]), 0)
+        self.find("frame").send_keys(Keys.BACKSPACE + "3" + Keys.ENTER)
+        self.assertEqual(self.outcome(), "")
+        self.assert_shows("original", as_rgba(frames[2]), 0)
+        saved = self.save("save-full")
+        self.assertEqual((saved.name, self.read(saved)), ("stack-frame-3.png", frames[2]))
+
     def test_a_photo_is_turned_upright(self):
         exif = b"Exif\0\0MM\0*" + struct.pack(">IHHHIHxxI", 8, 1, 0x112, 3, 1, 6, 0)
         self.succeed("compress", self.write("a.png", scene(48, 32)))

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_SAMPLES = 1 << 15, MOST_BOXES = 2 * PALETTE_COLOURS - 1 };
+enum { CELL_BITS = 6, MOST_SAMPLES = 1 << 14, MOST_BOXES = 2 * PALETTE_COLOURS - 1 };
 
 typedef struct {
     uint8_t levels[3];
@@ -15,11 +15,10 @@ typedef struct {
 
 typedef struct {
     size_t first, end; /* its samples */
+    double spread;     /* the sum of squares about the mean, in the widest channel */
+    uint16_t halves;   /* where the lower half is, and the upper behind it; 0 until it is cut */
     colour mean;
-    double spread; /* the sum of squares about the mean, in the widest channel */
-    uint8_t channel, cut;
-    uint16_t halves; /* where the lower half is, and the upper behind it; 0 until it is cut */
-    uint8_t index;
+    uint8_t channel, cut, index;
 } box;
 
 static colour colour_at(const svdimg_image *picture, size_t pixel)
@@ -33,7 +32,7 @@ static colour colour_at(const svdimg_image *picture, size_t pixel)
 static box box_of(const colour *samples, size_t first, size_t end)
 {
     box made = {first, end, .spread = 0};
-    uint64_t count = end - first;
+    uint64_t count = max_size(end - first, 1);
     for (uint8_t c = 0; c < 3; c++) {
         uint64_t sum = 0, squares = 0;
         for (size_t i = first; i < end; i++) {
@@ -82,6 +81,30 @@ static size_t cut_boxes(colour *samples, size_t sample_count, box *boxes)
     return count;
 }
 
+/* Colours that agree in their top bits are one cell, and share the index of the first to be met. */
+static bool find_indices(const svdimg_image *picture, const box *boxes, uint8_t *indices)
+{
+    uint16_t *cells = allocate_zeroed(1 << 3 * CELL_BITS, sizeof *cells); /* an index, plus 1 */
+    if (!cells)
+        return false;
+    const svdimg_image own = *picture; /* a copy that no store can alias */
+    for (size_t i = 0; i < own.width * own.height; i++) {
+        colour pixel = colour_at(&own, i);
+        size_t cell = 0;
+        for (int c = 0; c < 3; c++)
+            cell = cell << CELL_BITS | pixel.levels[c] >> (8 - CELL_BITS);
+        if (!cells[cell]) {
+            const box *at = boxes;
+            while (at->halves)
+                at = &boxes[at->halves + (pixel.levels[at->channel] > at->cut)];
+            cells[cell] = at->index + 1;
+        }
+        indices[i] = (uint8_t)(cells[cell] - 1);
+    }
+    release(cells);
+    return true;
+}
+
 bool choose_palette(const svdimg_image *picture, palette *chosen, uint8_t *indices)
 {
     size_t pixels = picture->width * picture->height;
@@ -108,12 +131,5 @@ bool choose_palette(const svdimg_image *picture, palette *chosen, uint8_t *indic
             boxes[i].index = (uint8_t)used;
             memcpy(chosen->colours[used++], boxes[i].mean.levels, 3);
         }
-    for (size_t i = 0; i < pixels; i++) {
-        colour pixel = colour_at(picture, i);
-        const box *at = boxes;
-        while (at->halves)
-            at = &boxes[at->halves + (pixel.levels[at->channel] > at->cut)];
-        indices[i] = at->index;
-    }
-    return true;
+    return find_indices(picture, boxes, indices);
 }

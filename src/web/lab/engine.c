@@ -6,11 +6,10 @@
 #include "formats/common/job.h"
 #include "formats/metadata/metadata.h"
 #include "report/lab_data.h"
+#include "web/system/exported.h"
 
 #include <libdeflate.h>
 #include <math.h>
-
-#define EXPORTED(name) __attribute__((export_name(#name))) name
 
 /* The working size: 640 x 480, or as many pixels in another shape. */
 enum { WORKING_PIXELS = 640 * 480, WORKING_SIDE = 1024 };

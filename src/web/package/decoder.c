@@ -1,7 +1,6 @@
 /* What index.js calls. An instance has one context, and holds one file and its pixels at a time. */
 #include "svdimg.h"
-
-#define EXPORTED(name) __attribute__((export_name(#name))) name
+#include "web/system/exported.h"
 
 /* index.js reads these as 32-bit words, in this order. */
 typedef struct {

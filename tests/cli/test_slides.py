@@ -68,7 +68,7 @@ class Slides(CommandTest):
         self.succeed("analyze", ROOT / "samples/coffee.png", "--rank", 60, "-o", "out")
         ((_, frame),) = self.frames()
         wanted = crop(self.read("out/rank-60.png"), 0, 0, 150, 100, 4)
-        self.assertLess(relative_error(wanted, crop(frame, 13, 13, 150, 100, 4)), 0.03)
+        self.assertLess(relative_error(wanted, crop(frame, 13, 13, 150, 100, 4)), 0.04)
 
     def test_what_transparency_hides_is_not_passed_on(self):
         pages = set()

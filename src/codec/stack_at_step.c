@@ -8,6 +8,9 @@
  * single precision does. */
 static const double FINEST_LEVELS = 0.12, FINEST_VALUE = 0x1p-22;
 
+/* In values: where a search on estimates starts. */
+static const double USUAL_STEP = 0.02;
+
 /* Groups and axes serve steps within the first factor of the one that they were chosen for, and
  * ranks and weights within the second. */
 static const double REPLAN_RATIO = 2.5, REFIT_RATIO = 1.25;
@@ -56,26 +59,37 @@ static bool is_near(double step, double other, double ratio)
     return step < other * ratio && other < step * ratio;
 }
 
+/* The mean square of Gaussian errors, once they are rounded to whole levels. */
+static double after_rounding(double mean_square)
+{
+    return mean_square > 0.15 ? mean_square + 1.0 / 12 : erfc(sqrt(0.125 / mean_square));
+}
+
 static svdimg_status try_estimate(void *argument, double step, bool choices_held, double *amount)
 {
     (void)choices_held;
     const trial_job *job = argument;
     const svdimg_stack *stack = job->request->stack;
-    double bytes = 0, squares = 0, samples = 0, rest = 0;
-    for (const group_axes *group = job->tried.groups; group < job->tried.groups + job->tried.count;
-         group++) {
-        group_estimate estimate = estimate_group(group, step);
+    double bytes = 0, squares = 0, bands = 0;
+    for (size_t i = 0; i < job->tried.count; i++) {
+        picture_list list = job->tried.groups[i].list;
+        squares -= list.is_fixed ? list.rest : 0;
+        if (job->fitted_step > 0)
+            list = first_pictures(list, estimate_pictures(list, job->fitted_step).rank);
+        group_estimate estimate = estimate_pictures(list, step);
         bytes += estimate.bytes;
         squares += estimate.squared_error;
-        samples += (double)group->bands * (double)frame_pixels(stack);
-        rest += group->is_fixed ? group->rest : 0;
+        bands += (double)list.bands;
     }
+    double mean_square = squares / bands / (double)frame_pixels(stack);
     if (job->request->target == SVDIMG_TARGET_SIZE)
-        *amount = bytes;
+        *amount = bytes * (double)band_count(stack) / bands;
     else if (job->request->target == SVDIMG_TARGET_QUALITY)
-        *amount = squares / samples;
+        *amount = mean_square;
+    else if (is_float(stack->type) || is_by_rank(job->request))
+        *amount = job->request->all.count * mean_square * job->unit;
     else
-        *amount = (squares - rest) * job->unit * job->request->all.count / samples;
+        *amount = job->request->all.count * after_rounding(mean_square * job->unit);
     return SVDIMG_OK;
 }
 
@@ -111,7 +125,7 @@ static step_search search_for(trial_job *job, double first)
     /* No coefficient is larger than the norm. The steps keep it from overflowing. */
     double energy = 0;
     for (size_t i = 0; i < job->tried.count; i++)
-        energy = fmax(energy, job->tried.groups[i].pictures[0].energy);
+        energy = fmax(energy, job->tried.groups[i].list.pictures[0].energy);
     double least = fmax(FINEST_VALUE, sqrt(energy) * 0x1p-29);
     if (!is_float(request->stack->type))
         least = fmax(least, FINEST_LEVELS / sqrt(fmax(job->unit, 1)));
@@ -127,7 +141,6 @@ static svdimg_status estimate_step(step_search search, double *step)
 {
     search.trial = try_estimate;
     search.rule = (search_rule){search.rule.slope, .window = search.rule.window / 2};
-    search.limit *= exp(-search.rule.window / 2);
     step_result found;
     TRY(search_step(search, &found));
     *step = found.step;
@@ -138,9 +151,11 @@ static svdimg_status estimate_step(step_search search, double *step)
 static svdimg_status meet_limit(trial_job *job, step_search search)
 {
     step_result found;
-    TRY(estimate_step(search, &search.first));
     job->start = job->coded->body.size;
     job->fitted_step = 0;
+    TRY(estimate_step(search, &search.first));
+    job->fitted_step = search.first;
+    TRY(aim_search(&search, try_estimate));
     TRY(search_step(search, &found));
     job->coded->is_met &= found.amount <= search.limit;
     return SVDIMG_OK;
@@ -162,30 +177,26 @@ static svdimg_status plan_groups(const stack_values *values, double step, group_
         while (end < frames && !starts[end])
             end++;
         group_axes *group = &list->groups[list->count++];
-        *group =
-            (group_axes){first, end - first, .bands = (end - first) * frame_bands(values->stack)};
+        *group = (group_axes){first, end - first,
+                              .list.bands = (end - first) * frame_bands(values->stack)};
         TRY(fit_axes_for_step(values, step, group));
     }
     return SVDIMG_OK;
 }
 
-/* A rough one, in values. */
-static double first_step(const trial_job *job)
+static svdimg_status guess_step(trial_job *job, double *step)
 {
-    const stack_request *request = job->request;
-    double samples = fmax(request->all.count, 1), step;
-    if (request->target == SVDIMG_TARGET_SIZE)
-        step = 0.004 * pow(8 * fmax(request->limit, 1) / samples, -0.7);
-    else if (request->target == SVDIMG_TARGET_QUALITY)
-        step = 2.5 * sqrt(request->limit);
-    else
-        step = 2.5 * sqrt(request->limit / samples / job->unit);
-    return fmin(fmax(step, FINEST_VALUE), 1);
+    SCOPED(group_axes_free) group_axes some = {0};
+    TRY(probe_stack(job->coder->values, &some.list));
+    trial_job rough = *job;
+    rough.tried = (group_list){&some, 1};
+    return estimate_step(search_for(&rough, USUAL_STEP), step);
 }
 
 static svdimg_status encode_for_step(trial_job *job, group_list *list)
 {
-    double step = first_step(job), planned = 0;
+    double step, planned = 0;
+    TRY(guess_step(job, &step));
     for (int plans = 0; plans < MOST_PLANS && !is_near(step, planned, REPLAN_RATIO); plans++) {
         TRY(plan_groups(job->coder->values, planned = step, list));
         job->tried = *list;
@@ -213,6 +224,12 @@ static svdimg_status encode_for_rank(trial_job *job, group_list *list)
     size_t bands = band_count(stack), most = min_size(bands, frame_pixels(stack));
     size_t rank =
         request->target == SVDIMG_TARGET_RANK ? (size_t)fmin(request->value, (double)most) : 0;
+    if (stack->frames == 1)
+        return FAIL(
+            request->context, SVDIMG_BAD_ARGUMENT,
+            "a stack's rank and energy are across its frames, and signed, floating-point or "
+            "incomplete samples make a stack of only one; ask for an error, or analyze the "
+            "matrix for its own ranks");
     if (bands > MAX_GROUP_BANDS || rank > MAX_PLANES)
         return FAIL(request->context, SVDIMG_OVER_LIMIT,
                     "a rank or an energy takes at most %d bands and %d eigenpictures; ask for an "
@@ -220,17 +237,17 @@ static svdimg_status encode_for_rank(trial_job *job, group_list *list)
                     MAX_GROUP_BANDS, MAX_PLANES);
     if (!(list->groups = allocate(1, sizeof *list->groups)))
         return FAIL_MEMORY(request->context);
-    list->groups[list->count++] = (group_axes){0, stack->frames, .bands = bands};
+    list->groups[list->count++] = (group_axes){0, stack->frames, .list.bands = bands};
     TRY(fit_axes_for_rank(job->coder->values, rank, request->value, list->groups));
     progress_until(request->context, 1);
     job->tried = *list;
 
     /* Rounding to levels adds an error of its own, which may be more than the allowance. */
-    double least = list->groups->rest * job->unit * request->all.count /
+    double least = list->groups->list.rest * job->unit * request->all.count /
                    ((double)bands * (double)frame_pixels(stack));
     double rounding = is_float(stack->type) ? 0 : fmin(least, request->all.count / 12);
     job->least_error = least + rounding;
-    step_search search = search_for(job, 0.01);
+    step_search search = search_for(job, USUAL_STEP);
     search.limit = fmax(RANK_ALLOWANCE * least - job->least_error, 0.003 * least + 0.1 * rounding);
     TRY(meet_limit(job, search));
     job->coded->is_met = true; /* the rank is, whatever the finest step leaves */

@@ -24,7 +24,7 @@ static void project_row(const void *self, size_t y, float *const *rows)
 {
     const group_coder *coder = self;
     const svdimg_stack *stack = coder->values->stack;
-    size_t bands = coder->group->bands, origin = coder->group->first * frame_bands(stack);
+    size_t bands = coder->group->list.bands, origin = coder->group->first * frame_bands(stack);
     size_t rank = coder->header.rank;
     _Alignas(64) float block[BLOCK_BANDS][RUN];
     for (size_t x = 0; x < stack->width; x += RUN)
@@ -47,7 +47,7 @@ static svdimg_status start_patches(group_coder *coder)
 {
     svdimg_context *context = coder->values->context;
     const svdimg_stack *stack = coder->values->stack;
-    size_t rank = coder->header.rank, bands = coder->group->bands;
+    size_t rank = coder->header.rank, bands = coder->group->list.bands;
     if (!(coder->shares = allocate(rank * padded_stride(bands), sizeof *coder->shares)))
         return FAIL_MEMORY(context);
     TRY(invert_weights(context, &coder->weights, coder->shares));
@@ -55,10 +55,10 @@ static svdimg_status start_patches(group_coder *coder)
         {stack->width, stack->height, rank}, project_row, coder, .peak = sqrt((double)bands)};
     SCOPED_BLOCK patch_survey *survey = NULL;
     TRY(patch_survey_create(context, &coder->eigenpictures, 0, coder->fitted_step, &survey));
-    coder->header.patch_size = (size_t)patch_survey_side(survey, coder->fitted_step);
+    coder->header.patch_size = patch_survey_side(survey, coder->fitted_step);
     release(TAKE(survey));
     /* Planes that turn together can't be parted, and a file of a chosen rank is for truncating. */
-    size_t turned = coder->group->is_fixed ? 0 : min_size(rank, (size_t)MAX_TURNED_PLANES);
+    size_t turned = coder->group->list.is_fixed ? 0 : min_size(rank, MAX_TURNED_PLANES);
     patch_style style = {coder->header.patch_size, .turned_planes = turned};
     return patch_coder_create(context, &coder->eigenpictures, style, &coder->patches);
 }
@@ -66,7 +66,7 @@ static svdimg_status start_patches(group_coder *coder)
 static svdimg_status start_group(group_coder *coder, const group_axes *group, double step)
 {
     group_coder_free(coder);
-    size_t rank = estimate_group(group, step).rank;
+    size_t rank = estimate_pictures(group->list, step).rank;
     coder->group = group;
     coder->fitted_step = step;
     coder->header = (group_header){group->first, group->frames, rank, rank, .patch_size = 8};
@@ -131,6 +131,5 @@ svdimg_status code_group(group_coder *coder, const group_axes *group, group_step
         TRY(coder->patches->write(coder->patches, &patches));
     }
     TRY(group_write(coder->values->context, groups, &coder->header, &coder->weights, &patches));
-    TRY(measure(coder, misfits));
-    return SVDIMG_OK;
+    return measure(coder, misfits);
 }

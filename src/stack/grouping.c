@@ -2,14 +2,16 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
-#include "entropy/trellis.h"
 #include "image/planes.h"
-#include "kernels/squares.h"
-#include "stack/probes.h"
+#include "stack/estimate.h"
 
 /* The stack is first cut into even *windows*, which no group crosses. Work on one grows with the
  * cube of its bands, so it is long only where the frames are large enough to explain that. */
 enum { SHORT_WINDOW = MAX_PLANES, LONG_WINDOW = 1024, PIXELS_PER_BAND = 8 };
+
+/* Halves that cost this much more than their whole are not split further. The second favours small
+ * groups a little, since each gets tables and a patch size of its own. */
+static const double CLEARLY_WORSE = 1.03, APART_BIAS = 0.99;
 
 typedef struct {
     const stack_values *values;
@@ -24,37 +26,14 @@ typedef struct {
     probe_rows probes;
 } window;
 
-static double energy_of(probe_rows probes, size_t row)
-{
-    return probes.weight *
-           SIMD_CALL(sum_of_squares)(probes.values + row * probes.columns, probes.columns);
-}
-
 /* Of these frames as one group, in squared steps. */
 static svdimg_status cost_together(const window *within, size_t first, size_t end, double *cost)
 {
-    size_t each = frame_bands(within->job->values->stack), bands = (end - first) * each;
-    probe_rows probes = probes_part(within->probes, (first - within->first) * each, bands);
-    size_t count = min_size(min_size(bands, MAX_PLANES), probes.columns);
-    double step = within->job->step, dropped = 0;
-    SCOPED_BLOCK float *axes = allocate(count * bands, sizeof *axes);
-    SCOPED(probes_free) probe_rows planes = {0};
-    if (!axes)
-        return SVDIMG_OUT_OF_MEMORY;
-    TRY(probes_axes(probes, step, count, axes));
-    TRY(probes_project(probes, axes, count, &planes));
-    *cost = BIT_WORTH * 800;
-    for (size_t p = 0; p < count; p++) {
-        double energy = energy_of(planes, p);
-        double coded = planes.weight * SIMD_CALL(guess_cost)(planes.values + p * planes.columns,
-                                                             (float)(1 / step), planes.columns,
-                                                             (float)BIT_WORTH);
-        *cost += fmin(coded + weights_cost(energy, bands, step), energy / (step * step));
-        dropped -= energy;
-    }
-    for (size_t band = 0; band < bands; band++)
-        dropped += energy_of(probes, band);
-    *cost += count < bands ? fmax(dropped, 0) / (step * step) : 0;
+    size_t each = frame_bands(within->job->values->stack);
+    SCOPED(picture_list_free) picture_list list = {0};
+    TRY(pictures_of_probes(
+        probes_part(within->probes, (first - within->first) * each, (end - first) * each), &list));
+    *cost = estimate_pictures(list, within->job->step).cost;
     return SVDIMG_OK;
 }
 
@@ -68,11 +47,11 @@ static svdimg_status split(const window *within, size_t first, size_t end, doubl
     double before, after;
     TRY(cost_together(within, first, middle, &before));
     TRY(cost_together(within, middle, end, &after));
-    if (before + after > 1.03 * *cost)
+    if (before + after > CLEARLY_WORSE * *cost)
         return SVDIMG_OK;
     TRY(split(within, first, middle, &before));
     TRY(split(within, middle, end, &after));
-    if ((before + after) * 0.99 < *cost) {
+    if ((before + after) * APART_BIAS < *cost) {
         within->job->starts[middle] = true;
         *cost = before + after;
     } else {
@@ -96,6 +75,16 @@ static svdimg_status group_window(void *argument, size_t index, void *scratch)
     double cost;
     TRY(cost_together(&within, first, end, &cost));
     return split(&within, first, end, &cost);
+}
+
+svdimg_status probe_stack(const stack_values *values, picture_list *list)
+{
+    size_t bands = min_size(band_count(values->stack), SHORT_WINDOW);
+    SCOPED(probes_free) probe_rows probes = {0};
+    svdimg_status status =
+        probes_take(values, (band_count(values->stack) - bands) / 2, bands, &probes);
+    return explained(values->context,
+                     status == SVDIMG_OK ? pictures_of_probes(probes, list) : status);
 }
 
 svdimg_status choose_groups(const stack_values *values, double step, bool *starts)

@@ -1,5 +1,6 @@
 /* *Probes* are the cosine coefficients of some patches, at the same places in each band. They tell
- * what bands, or mixtures of them, would cost to code.
+ * what bands, or mixtures of them, would cost to code. The model is that the coefficients of a
+ * *cell*, which is a ring of frequencies in one patch, are Gaussian with one variance.
  *
  * These run inside parallel tasks, so they take no context and set no message. */
 #ifndef SVDIMG_STACK_PROBES_H
@@ -7,14 +8,25 @@
 
 #include "stack/values.h"
 
-/* The worth of a bit, in squared steps. Costs are squared errors plus the worth of the bits. */
-#define BIT_WORTH 0.28
+/* A row holds each frequency of every patch in turn, from the lowest up. */
+enum { PROBE_SIDE = 8, FREQUENCIES = PROBE_SIDE * PROBE_SIDE, MOST_PATCHES = 512, RINGS = 4 };
+static const size_t RING_STARTS[RINGS + 1] = {0, 3, 10, 28, FREQUENCIES};
 
 typedef struct {
-    size_t rows, columns;
-    double weight; /* the coefficients that each stands for */
+    size_t rows, patches;
+    double weight; /* the patches that each stands for */
     float *values;
 } probe_rows;
+
+static inline size_t probe_columns(probe_rows probes)
+{
+    return probes.patches * FREQUENCIES;
+}
+
+static inline float *probe_row(probe_rows probes, size_t row)
+{
+    return probes.values + row * probe_columns(probes);
+}
 
 void probes_free(probe_rows *probes);
 
@@ -25,19 +37,14 @@ svdimg_status probes_take(const stack_values *values, size_t first, size_t bands
 /* Some rows, borrowed. */
 static inline probe_rows probes_part(probe_rows probes, size_t first, size_t rows)
 {
-    probes.values += first * probes.columns;
-    probes.rows = rows;
-    return probes;
+    return (probe_rows){rows, probes.patches, probes.weight, probe_row(probes, first)};
 }
 
-/* The `count` unit vectors that best gather the rows into few, strongest first. */
-svdimg_status probes_axes(probe_rows probes, double step, size_t count, float *axes);
-
-/* A row for each axis. */
+/* Makes a row for each axis. */
 svdimg_status probes_project(probe_rows probes, const float *axes, size_t count,
                              probe_rows *projected);
 
-/* What an eigenpicture of this energy costs beside its coefficients, in squared steps. */
-double weights_cost(double energy, size_t bands, double step);
+/* The mean square of one ring, in each patch of a row. */
+void ring_variances(probe_rows probes, size_t row, size_t ring, float *variances);
 
 #endif

@@ -51,3 +51,10 @@ void read_values(const stack_values *values, band_run run, float offset, float *
     if (band->sketch)
         fill_run(values->stack, band->sketch, run, samples, offset, to);
 }
+
+svdimg_status explained(svdimg_context *context, svdimg_status status)
+{
+    if (status == SVDIMG_OUT_OF_MEMORY)
+        return FAIL_MEMORY(context);
+    return status == SVDIMG_OK ? status : FAIL(context, status, "the SVD did not converge");
+}

@@ -29,4 +29,7 @@ static inline size_t frame_pixels(const svdimg_stack *stack)
     return stack->width * stack->height;
 }
 
+/* Sets the message for the status of work that ran as a task would. */
+svdimg_status explained(svdimg_context *context, svdimg_status status);
+
 #endif

@@ -8,7 +8,7 @@
 #include <cblas.h>
 
 /* The worth of a bit, in squared steps. */
-#define LAMBDA (float)0.3
+static const float LAMBDA = 0.3f;
 
 /* Finer steps would overflow. */
 static const double FINEST_STEP = 0x1p-22;
@@ -18,7 +18,7 @@ static const double FINEST_STEP = 0x1p-22;
 static double step_for(double energy, size_t rank, size_t bands, double step)
 {
     double lost = 1 - 0.9 * (double)rank / (double)bands;
-    return fmax(1 * step / sqrt(energy * lost), FINEST_STEP);
+    return fmax(step / sqrt(energy * lost), FINEST_STEP);
 }
 
 static void lay_out_row(const float *row, const group_header *header, size_t bands, float *to)
@@ -30,7 +30,7 @@ static void lay_out_row(const float *row, const group_header *header, size_t ban
 svdimg_status quantise_weights(const stack_values *values, const group_axes *group, double step,
                                group_header *header, group_weights *weights)
 {
-    size_t bands = group->bands, rank = header->rank, stride = padded_stride(bands);
+    size_t bands = group->list.bands, rank = header->rank, stride = padded_stride(bands);
     TRY(weights_create(values->context, bands, rank, weights));
     size_t entries = (1 + rank) * stride;
     SCOPED_BLOCK float *plain = allocate_zeroed(2 * entries + stride, sizeof *plain);
@@ -41,7 +41,8 @@ svdimg_status quantise_weights(const stack_values *values, const group_axes *gro
     float *smooth = plain + entries;
     double saved = 0;
     for (size_t row = 0; row <= rank; row++) {
-        double energy = row ? group->pictures[row - 1].energy : (double)frame_pixels(values->stack);
+        double energy =
+            row ? group->list.pictures[row - 1].energy : (double)frame_pixels(values->stack);
         /* Coarser axes would be far from orthogonal. */
         double coarsest = row ? 0.25 / sqrt((double)bands) : 1;
         header->step_codes[row] =

@@ -29,14 +29,14 @@ def read_items(reader, read_key):
     return items
 
 
-def read_chunks(data):
+def read_chunks(data, known_tags=KNOWN_TAGS):
     reader = Reader(data)
     require(reader.take(5) in (b"\x89SVZ\1", b"\x89SVZ\2"), "the magic or the version is wrong")
     chunks = read_items(reader, lambda: reader.take(4))
     require(chunks[-1] == (b"DONE", zlib.crc32(data[:-4]).to_bytes(4, "little")),
             "the checksum is wrong")
     for tag, _ in chunks:
-        require(tag in KNOWN_TAGS or tag[:1].islower(), f"the chunk {tag} is unknown")
+        require(tag in known_tags or tag[:1].islower(), f"the chunk {tag} is unknown")
     return {tag: Reader(body) for tag, body in chunks}
 
 
@@ -55,10 +55,15 @@ def read_header(reader, version):
     return header
 
 
-def read_metadata(reader):
+def inflate(reader):
     size = reader.varint()
     items = Reader(zlib.decompress(reader.take(reader.remaining()), wbits=-15))
     require(items.remaining() == size, "the metadata has the wrong size")
+    return items
+
+
+def read_metadata(reader):
+    items = inflate(reader)
     return read_items(items, lambda: items.integer(1))
 
 

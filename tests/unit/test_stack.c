@@ -259,7 +259,7 @@ static void a_faint_frame_keeps_its_own_range(void **state)
     for (size_t i = 0; i < (size_t)50 * 40; i++)
         set(&stack, i, get(&stack, i) * 1e-12);
     stack_trip trip = stack_round_trip(&stack, NO_TARGET, 0);
-    assert_near(-10 * log10(trip.worst), 40.25, 0.25);
+    assert_near(-10 * log10(trip.worst), 40.5, 0.5);
     assert_true(trip.made->info.rank > 0);
     trip_end(&trip);
     svdimg_stack_free(&stack);

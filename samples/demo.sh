@@ -1,7 +1,7 @@
 #!/bin/sh
-# demo.sh PROGRAM PHOTO FOLDER: a tour of the main job, with its results in FOLDER.
+# demo.sh PROGRAM PHOTO STACK FOLDER: a tour of the main jobs, with its results in FOLDER.
 set -eu
-program=$1 photo=$2 out=$3
+program=$1 photo=$2 stack=$3 out=$4
 
 svdimg() {
     echo "\$ $program $*"
@@ -23,5 +23,12 @@ step "Decode all three"
 for name in rank-50 error-10 default; do
     svdimg decompress -f "$out/$name.svdz" -o "$out/$name.png"
 done
+step "A stack, one scene under twelve lights: a few eigenpictures give back every frame"
+svdimg compress -f "$stack" --psnr 42 -o "$out/stack.svdz"
+svdimg decompress -f "$out/stack.svdz" --format png -o "$out/frames/"
+step "The same frames as separate pictures, at the same PSNR, take far more"
+svdimg compress -f -q "$stack" --lossless -o "$out/exact.svdz"
+svdimg decompress -f -q "$out/exact.svdz" -o "$out/originals/"
+svdimg compress -f -r "$out/originals" --psnr 42 -o "$out/separate/" | sed -n '1p;$p'
 printf '\nThe pictures are in %s. Open %s in a browser to try every rank.\n' \
     "$out" "$out/lab/index.html"

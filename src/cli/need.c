@@ -26,7 +26,7 @@ static const memory_use USES[] = {
     {"compress", 4, 2, 4, 0, false},  {"decompress", 3, 2, 4, 0, false},
     {"compare", 2, 1.5, 2, 0, true},  {"denoise", 1, 3, 4, 0, false},
     {"analyze", 3, 2, 8, 24, true},   {"export", 3, 1, 32, 40, true},
-    {"pca bands", 1, 3, 0, 0, true},  {"pca images", 1, 2, 32, 0, true},
+    {"pca bands", 1, 3, 4, 0, true},  {"pca images", 1, 2, 32, 0, true},
     {"pca table", 4, 2, 28, 0, true}, {"match", 4, 1, 12, 0, true},
     {"", 1, 2, 4, 0, false},
 };

@@ -215,24 +215,17 @@ svdimg_status svdimg_draw_stack_false_color(svdimg_context *context, const svdim
 }
 
 svdimg_status svdimg_band_scores(svdimg_context *context, const svdimg_pca *pca,
-                                 const svdimg_image *images, const svdimg_stack *stack,
-                                 svdimg_stack *scores)
+                                 const svdimg_image *images, const svdimg_stack *stack, float *scores)
 {
     CALL(context);
-    *scores = (svdimg_stack){0};
     const svdimg_model *model = &pca->model;
     drawing_job job = {.count = model->components};
-    SCOPED(svdimg_stack_free) svdimg_stack made = {0};
     TRY(start_drawing(context, pca, (band_source){images, stack, 0}, &job));
-    TRY(svdimg_stack_create(context, job.count, model->width, model->height, 1,
-                            SVDIMG_ENTRIES_FLOAT, &made));
     job.depth = 32;
     for (size_t k = 0; k < job.count; k++) {
-        job.planes[k] = channel_row(&made, k, 0, 0);
+        job.planes[k] = scores + k * job.pixels;
         job.weights[k] = pca->singular_values[k] > 0;
         job.centers[k] = score_of(model, k, model->center);
     }
-    TRY(score_pixels(context, &job));
-    *scores = TAKE(made);
-    return SVDIMG_OK;
+    return score_pixels(context, &job);
 }

@@ -42,7 +42,7 @@ class BadInputs(FaultTest):
         self.refuse("compress", "empty.png", saying="empty")
         self.refuse("compress", "-", saying="standard input: it is empty")
         self.refuse("compress", "huge.pgm", saying="limit")
-        self.refuse("compare", "a.png", ".", saying="folder")
+        self.refuse("analyze", ".", saying="folder")
 
     def test_a_vast_or_endless_input_is_judged_by_its_start(self):
         for start, cause in ((b"", "not a PNG"), (b"P5 60000 60000 255\n", "past the limit")):

@@ -9,6 +9,7 @@ import unittest
 import zlib
 from pathlib import Path
 
+from arrays import cube, npy_bytes
 from support import PROGRAM, CommandTest
 
 SANITISED = re.search(rb"__[at]san_init", Path(PROGRAM).read_bytes())
@@ -58,6 +59,14 @@ class Memory(CommandTest):
                 stated = int(re.search(r"up to (\d+) MB of memory", refused.stderr)[1])
                 done = self.under(stated * 1e6, *line.split())
                 self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_a_stack_takes_five_bytes_a_sample(self):
+        source = cube(100, 300, 400)
+        self.write("a.npy", npy_bytes(source))
+        for line in "compress a.npy", "decompress a.svdz -o a.tif", "compress a.tif --lossless":
+            self.assertIn("--max-memory", self.under(1e7, *line.split()).stderr)
+            done = self.under(5 * source.size + 64e6 - CODE_BYTES, *line.split())
+            self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_all_the_workers_of_a_batch_share_the_limit(self):
         self.write("0.ppm", stripes(2400, 1600))

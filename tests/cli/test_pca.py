@@ -59,8 +59,9 @@ class Tables(CommandTest):
         text = self.text("pca", "table", IRIS, "-o", "out")
         self.assertRegex(text, r"columns +sepal length, .*petal width\n +labels +species\n")
         self.assertNotIn("\\x", text)
-        self.assertEqual(self.listing("out"), ["loadings.csv", "model.svdm", "reconstructed.csv",
-                                               "scatter.svg", "scores.csv", "scree.svg"])
+        self.assertEqual(self.listing("out"), ["components.npy", "loadings.csv", "model.svdm",
+                                               "reconstructed.csv", "scatter.svg", "scores.csv",
+                                               "scores.npy", "scree.svg"])
         self.assertEqual(rows_of("out/scores.csv")[0], ["species", "PC1", "PC2", "PC3", "PC4"])
         self.assertEqual(rows_of("out/loadings.csv")[3][0], "petal length")
         self.assertIn("versicolor", texts_of("out/scatter.svg"))
@@ -202,7 +203,7 @@ class Pictures(CommandTest):
         self.assertEqual((told["observations"], len(told["covariance"])), (48 * 32, 4))
         self.assertAlmostEqual(told["mean"][0], sum(scene().samples[::3]) / 48 / 32 / 255, 12)
         self.assertEqual(self.listing("out"), [f"component-{k}.png" for k in range(1, 5)]
-                         + ["false-color.png", "scree.svg"])
+                         + ["components.npy", "false-color.png", "scores.npy", "scree.svg"])
         self.assertEqual(self.read("out/component-4.png")[:3], (48, 32, 1))
 
     def test_another_run_s_files_stay_with_a_notice(self):
@@ -224,7 +225,7 @@ class Pictures(CommandTest):
         for name, picture in zip(names, pictures):
             self.write(name, picture)
         kept = self.report("pca", "images", *names, "-o", "out")["components"]
-        self.assertEqual(len(self.listing("out")), kept + 7)
+        self.assertEqual(len(self.listing("out")), kept + 9)
         self.assertIn("south", texts_of("out/scatter.svg"))
         self.assertEqual([row[0] for row in rows_of("out/scores.csv")[1:]], names)
         for mean, *samples in zip(self.read("out/mean.png").samples, *(p[3] for p in pictures)):

@@ -255,6 +255,8 @@ static int run(const cli_options *options)
     bool done = context && load(context, options, paths[0], &a) &&
                 load(context, options, paths[1], &b) && measure(context, &a, &b, &found);
     progress_end();
+    if (!done && path_is_folder(paths[0]) && path_is_folder(paths[1]))
+        print_notice(NULL, "two folders are compared as stacks; to check an archive, add -r");
     if (done)
         report(stdout, false, &a, &b, &found);
     unload(&a);

@@ -66,7 +66,7 @@ bool pca_files_check(const pca_job *job)
 }
 
 /* Fills in the bytes or the picture. */
-static svdimg_status make_file(const pca_job *job, const svdimg_stack *scores, pca_file which,
+static svdimg_status make_file(const pca_job *job, pca_file which,
                                svdimg_bytes *bytes, svdimg_image *picture)
 {
     svdimg_context *context = job->context;
@@ -88,8 +88,7 @@ static svdimg_status make_file(const pca_job *job, const svdimg_stack *scores, p
     case COMPONENT_ARRAY:
         return svdimg_write_pca_npy(context, pca, SVDIMG_NPY_COMPONENTS, bytes);
     case SCORE_ARRAY:
-        return scores->frames ? svdimg_write_stack(context, scores, SVDIMG_NPY, 0, bytes, NULL)
-                              : svdimg_write_pca_npy(context, pca, SVDIMG_NPY_SCORES, bytes);
+        return svdimg_write_pca_npy(context, pca, SVDIMG_NPY_SCORES, bytes);
     case FALSE_COLOR:
         return job->images ? svdimg_draw_false_color(context, pca, job->images, picture)
                            : svdimg_draw_stack_false_color(context, pca, &job->stack, picture);
@@ -102,12 +101,12 @@ static svdimg_status make_file(const pca_job *job, const svdimg_stack *scores, p
     }
 }
 
-static bool write_file(const pca_job *job, const svdimg_stack *scores, pca_file which)
+static bool write_file(const pca_job *job, pca_file which)
 {
     const char *name = FILES[which].name;
     SCOPED(svdimg_bytes_free) svdimg_bytes bytes = {0};
     SCOPED(svdimg_image_free) svdimg_image picture = {0};
-    return succeeded(job->context, name, make_file(job, scores, which, &bytes, &picture)) &&
+    return succeeded(job->context, name, make_file(job, which, &bytes, &picture)) &&
            (bytes.data ? folder_write(&job->folder, name, bytes.data, bytes.size)
                        : folder_write_png(&job->folder, job->context, name, &picture));
 }
@@ -148,17 +147,30 @@ static bool is_leftover(const void *argument, const char *name)
     return number_in_name("component", name) > component_pictures(job);
 }
 
+/* *scores borrows the samples that end the file. */
+static bool write_band_scores(const pca_job *job, svdimg_bytes *file, svdimg_stack *scores)
+{
+    const svdimg_model *model = &job->pca.model;
+    const char *name = FILES[SCORE_ARRAY].name;
+    if (!succeeded(job->context, name, svdimg_write_band_scores(job->context, &job->pca, job->images, &job->stack, file)))
+        return false;
+    size_t row = model->width * sizeof(float), frame = model->height * row;
+    *scores = (svdimg_stack){model->components, model->width, model->height, 1, SVDIMG_ENTRIES_FLOAT,
+                             file->data + file->size - model->components * frame, .frame_stride = (ptrdiff_t)frame,
+                             .row_stride = (ptrdiff_t)row, .column_stride = sizeof(float)};
+    return folder_write(&job->folder, name, file->data, file->size);
+}
+
 bool pca_files_write(const pca_job *job)
 {
-    SCOPED(svdimg_stack_free) svdimg_stack scores = {0};
-    bool done =
-        job->kind != SVDIMG_PCA_BANDS ||
-        succeeded(job->context, FILES[SCORE_ARRAY].name,
-                  svdimg_band_scores(job->context, &job->pca, job->images, &job->stack, &scores));
+    SCOPED(svdimg_bytes_free) svdimg_bytes file = {0};
+    svdimg_stack scores = {0};
+    bool done = true, of_bands = job->kind == SVDIMG_PCA_BANDS;
     for (pca_file i = 0; done && i < FILE_COUNT; i++)
-        done = !is_written(job, i) || write_file(job, &scores, i);
-    size_t count = component_pictures(job),
-           step = job->kind == SVDIMG_PCA_BANDS && job->images ? BANDS_AT_ONCE : 1;
+        done = !is_written(job, i) || (of_bands && i == SCORE_ARRAY ? write_band_scores(job, &file, &scores) : write_file(job, i));
+    if (job->images)
+        svdimg_bytes_free(&file);
+    size_t count = component_pictures(job), step = of_bands && job->images ? BANDS_AT_ONCE : 1;
     for (size_t first = 0; done && first < count; first += step)
         done = write_components(job, &scores, first, count - first < step ? count - first : step);
     return done && folder_finish(&job->folder, is_leftover, job);

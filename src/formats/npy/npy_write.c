@@ -2,6 +2,7 @@
 #include "formats/npy/npy.h"
 
 #include "base/parallel.h"
+#include "base/scoped.h"
 #include "formats/common/strips.h"
 
 enum { TILE = 32 };
@@ -119,5 +120,18 @@ svdimg_status svdimg_write_pca_npy(svdimg_context *context, const svdimg_pca *pc
         copy_entries(to + (i / step * step * run + i % step) * sizeof(double),
                      (ptrdiff_t)(step * sizeof(double)), numbers + i * run, sizeof(double), run,
                      sizeof(double));
+    return buffer_finish(context, &buffer, file);
+}
+
+svdimg_status svdimg_write_band_scores(svdimg_context *context, const svdimg_pca *pca,
+                                       const svdimg_image *images, const svdimg_stack *stack, svdimg_bytes *file)
+{
+    CALL(context);
+    *file = (svdimg_bytes){0};
+    const svdimg_model *model = &pca->model;
+    SCOPED(buffer_free) byte_buffer buffer = {0};
+    void *scores = npy_append(&buffer, SVDIMG_ENTRIES_FLOAT, 3, (size_t[]){model->components, model->height, model->width});
+    if (scores)
+        TRY(svdimg_band_scores(context, pca, images, stack, scores));
     return buffer_finish(context, &buffer, file);
 }

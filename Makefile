@@ -139,8 +139,8 @@ $(PROGRAM): $(CLI_OBJECTS) $(BUILD)/libsvdimg.a
 	$(call say,LINK,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BLAS_LIBS_$(BLAS_LINK)) $(OTHER_LIBS) -o $@
 
-demo: $(PROGRAM) ## compress, analyse and decode a photo, into build/demo/
-	@samples/demo.sh $(PROGRAM) samples/coffee.png $(BUILD)/demo
+demo: $(PROGRAM) ## compress, analyse and decode a photo and a stack, into build/demo/
+	@samples/demo.sh $(PROGRAM) samples/coffee.png samples/still-life.tif $(BUILD)/demo
 
 # ---- Installing ----
 

@@ -924,11 +924,18 @@ SVDIMG_CHECKED svdimg_status svdimg_draw_stack_false_color(svdimg_context *conte
                                                            const svdimg_stack *stack,
                                                            svdimg_image *picture);
 
-/* The pixels' scores, as a frame of floats for each component, with NaN where data is missing. The
+/* The pixels' scores, as a plane of floats for each component, with NaN where data is missing. The
  * stack is used if `images` is NULL. */
 SVDIMG_CHECKED svdimg_status svdimg_band_scores(svdimg_context *context, const svdimg_pca *pca,
                                                 const svdimg_image *images,
-                                                const svdimg_stack *stack, svdimg_stack *scores);
+                                                const svdimg_stack *stack, float *scores);
+
+/* The same as a .npy file, of the shape (components, height, width). */
+SVDIMG_CHECKED svdimg_status svdimg_write_band_scores(svdimg_context *context,
+                                                      const svdimg_pca *pca,
+                                                      const svdimg_image *images,
+                                                      const svdimg_stack *stack,
+                                                      svdimg_bytes *file);
 
 /* For a fit of pictures. In a component, mid-grey is zero. A sheet shows, shrunken if need be, the
  * first 100 components, or up to 200 pictures each above its reconstruction. */

@@ -215,7 +215,8 @@ svdimg_status svdimg_draw_stack_false_color(svdimg_context *context, const svdim
 }
 
 svdimg_status svdimg_band_scores(svdimg_context *context, const svdimg_pca *pca,
-                                 const svdimg_image *images, const svdimg_stack *stack, float *scores)
+                                 const svdimg_image *images, const svdimg_stack *stack,
+                                 float *scores)
 {
     CALL(context);
     const svdimg_model *model = &pca->model;

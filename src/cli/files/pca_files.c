@@ -66,8 +66,8 @@ bool pca_files_check(const pca_job *job)
 }
 
 /* Fills in the bytes or the picture. */
-static svdimg_status make_file(const pca_job *job, pca_file which,
-                               svdimg_bytes *bytes, svdimg_image *picture)
+static svdimg_status make_file(const pca_job *job, pca_file which, svdimg_bytes *bytes,
+                               svdimg_image *picture)
 {
     svdimg_context *context = job->context;
     const svdimg_pca *pca = &job->pca;
@@ -152,12 +152,20 @@ static bool write_band_scores(const pca_job *job, svdimg_bytes *file, svdimg_sta
 {
     const svdimg_model *model = &job->pca.model;
     const char *name = FILES[SCORE_ARRAY].name;
-    if (!succeeded(job->context, name, svdimg_write_band_scores(job->context, &job->pca, job->images, &job->stack, file)))
+    if (!succeeded(
+            job->context, name,
+            svdimg_write_band_scores(job->context, &job->pca, job->images, &job->stack, file)))
         return false;
     size_t row = model->width * sizeof(float), frame = model->height * row;
-    *scores = (svdimg_stack){model->components, model->width, model->height, 1, SVDIMG_ENTRIES_FLOAT,
-                             file->data + file->size - model->components * frame, .frame_stride = (ptrdiff_t)frame,
-                             .row_stride = (ptrdiff_t)row, .column_stride = sizeof(float)};
+    *scores = (svdimg_stack){model->components,
+                             model->width,
+                             model->height,
+                             1,
+                             SVDIMG_ENTRIES_FLOAT,
+                             file->data + file->size - model->components * frame,
+                             .frame_stride = (ptrdiff_t)frame,
+                             .row_stride = (ptrdiff_t)row,
+                             .column_stride = sizeof(float)};
     return folder_write(&job->folder, name, file->data, file->size);
 }
 
@@ -167,7 +175,9 @@ bool pca_files_write(const pca_job *job)
     svdimg_stack scores = {0};
     bool done = true, of_bands = job->kind == SVDIMG_PCA_BANDS;
     for (pca_file i = 0; done && i < FILE_COUNT; i++)
-        done = !is_written(job, i) || (of_bands && i == SCORE_ARRAY ? write_band_scores(job, &file, &scores) : write_file(job, i));
+        done = !is_written(job, i) ||
+               (of_bands && i == SCORE_ARRAY ? write_band_scores(job, &file, &scores)
+                                             : write_file(job, i));
     if (job->images)
         svdimg_bytes_free(&file);
     size_t count = component_pictures(job), step = of_bands && job->images ? BANDS_AT_ONCE : 1;

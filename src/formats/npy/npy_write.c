@@ -124,13 +124,15 @@ svdimg_status svdimg_write_pca_npy(svdimg_context *context, const svdimg_pca *pc
 }
 
 svdimg_status svdimg_write_band_scores(svdimg_context *context, const svdimg_pca *pca,
-                                       const svdimg_image *images, const svdimg_stack *stack, svdimg_bytes *file)
+                                       const svdimg_image *images, const svdimg_stack *stack,
+                                       svdimg_bytes *file)
 {
     CALL(context);
     *file = (svdimg_bytes){0};
     const svdimg_model *model = &pca->model;
     SCOPED(buffer_free) byte_buffer buffer = {0};
-    void *scores = npy_append(&buffer, SVDIMG_ENTRIES_FLOAT, 3, (size_t[]){model->components, model->height, model->width});
+    void *scores = npy_append(&buffer, SVDIMG_ENTRIES_FLOAT, 3,
+                              (size_t[]){model->components, model->height, model->width});
     if (scores)
         TRY(svdimg_band_scores(context, pca, images, stack, scores));
     return buffer_finish(context, &buffer, file);

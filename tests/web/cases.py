@@ -31,7 +31,7 @@ def choices(info):
     yield frame
     for reduction in 2, 17:
         yield {**frame, "fit": longer // reduction + 1}
-    if info["layout"] in ("whole", "stack"):
+    if info["layout"] in ("whole", "stack") and info["rank"]:
         yield {**frame, "rank": 1}
 
 

@@ -88,8 +88,10 @@ async function compile() {
   const packed = Uint8Array.from(atob(wasmText), (letter) => letter.charCodeAt(0));
   // @ts-ignore: TypeScript knows of DecompressionStream only from version 5.1.
   const gunzip = new globalThis.DecompressionStream("gzip");
-  const unpacked = new Blob([packed]).stream().pipeThrough(gunzip);
-  return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+  // A Response would gather the parts, but Node takes long to load that class.
+  const reader = new Blob([packed]).stream().pipeThrough(gunzip).getReader(), parts = [];
+  for (let part; !(part = await reader.read()).done;) parts.push(part.value);
+  return WebAssembly.compile(await new Blob(parts).arrayBuffer());
 }
 
 async function startDecoder() {

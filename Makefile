@@ -29,7 +29,7 @@ MAKEFLAGS += --no-print-directory
 DEPS = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' PYTHON='$(PYTHON)' .ci/deps.sh
 
 .PHONY: deps
-deps: ## install the missing packages; FOR="python desktop web bench blas browser lint clang arm64 musl install" adds extras
+deps: ## install the missing packages; FOR="python desktop web bench blas browser lint clang fuzz32 arm64 musl install" adds extras
 	@$(DEPS) install build static test $(FOR)
 
 # As a prerequisite, need-GROUP stops make with the names of that group's missing packages.

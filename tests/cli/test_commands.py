@@ -104,6 +104,17 @@ class Decompress(CodecTest):
         super().setUp()
         self.succeed("compress", "a.png", "--rank", 8)
 
+    def test_fit_makes_a_preview_and_never_enlarges(self):
+        report = self.report("decompress", "a.svdz", "--fit", 12, "-o", "small.png")
+        self.assertEqual((report["output_width"], report["output_height"]), (12, 8))
+        self.succeed("decompress", "a.svdz", "--fit", 500, "-o", "same.png")
+        self.succeed("decompress", "a.svdz", "-o", "full.png")
+        full, small = self.read("full.png"), self.read("small.png")
+        self.assertTrue(self.read("same.png") == full)
+        corner = [full.samples[3 * (48 * y + x)] for y in range(4) for x in range(4)]
+        self.assertAlmostEqual(small.samples[0], sum(corner) / 16, delta=1)
+        self.refuse("decompress", "a.svdz", "--fit", 0, status=2, saying="from 1 up")
+
     def test_format_follows_the_ending_or_the_option(self):
         for options, name, start in (
             ("", "a.decoded.png", b"\x89PNG"),

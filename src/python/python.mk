@@ -9,8 +9,10 @@ $(PYTHON_OBJECTS): FILE_FLAGS = $(PYTHON_CFLAGS)
 $(PYTHON_OBJECTS): | need-python
 
 # Where it can be static, OpenBLAS is the module's own, and NumPy's threads are never touched.
-PYTHON_BLAS_static = -Wl,-Bstatic $(BLAS_LIBS_shared) -Wl,-Bdynamic -lgfortran
-PYTHON_BLAS_shared = $(BLAS_LIBS_shared)
+# Its Fortran library stays shared, and so needs no Fortran compiler.
+OWN_BLAS = -Wl,-Bstatic $(BLAS_LIBS_shared) -Wl,-Bdynamic -l:libgfortran.so.5
+PYTHON_BLAS = $(if $(shell $(CC) $(LDFLAGS) -shared -u LAPACKE_dsytrd_work $(OWN_BLAS) -o /dev/null \
+	2>/dev/null && echo yes),$(OWN_BLAS),$(BLAS_LIBS_shared))
 
 # info() has the very keys of the program's report, as the same code writes them.
 $(BUILD)/libcli.a: $(CLI_OBJECTS)
@@ -21,7 +23,7 @@ $(PYTHON_PACKAGE)/_native.abi3.so: $(PYTHON_OBJECTS) $(BUILD)/libcli.a $(BUILD)/
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@ \
 		-Wl,--exclude-libs,ALL,--gc-sections,--as-needed,--wrap=getenv \
-		$(PYTHON_BLAS_$(BLAS_LINK)) $(OTHER_LIBS)
+		$(PYTHON_BLAS) $(OTHER_LIBS)
 
 $(PYTHON_FILES): $(BUILD)/python/%: src/python/%
 	$(Q)install -D -m 644 $< $@

@@ -80,6 +80,11 @@ def test_each_target_is_met(photo):
     assert svdimg.info(svdimg.compress(photo, psnr=30, layout="whole"))["layout"] == "whole"
 
 
+def test_a_rank_past_the_frames_is_pointed_out(photo):
+    with pytest.warns(UserWarning, match="stack of 3 frames, so the rank was lowered to 3"):
+        svdimg.compress(photo / 255, rank=50)
+
+
 def test_the_program_agrees(photo, cube, program):
     Image.fromarray(photo).save("photo.png")
     np.save("cube.npy", cube)
@@ -123,6 +128,8 @@ def test_any_bytes_will_do(wrap, photo):
     (np.ones((9, 9), bool), {}, TypeError, "astype"),
     ([[0, 70000]], {}, ValueError, "don't fit 16 bits"),
     (np.ones((0, 9, 3), "u1"), {}, ValueError, "empty"),
+    (Image.new("P", (9, 9)), {}, TypeError, "convert it to RGB"),
+    ([np.ma.masked_equal([[1, 2]], 2)] * 2, {}, ValueError, "masked"),
     ("photo.png", {}, TypeError, "not str"),
     *[(np.ones((2,) * axes, "u1"), {}, ValueError, "axes") for axes in (0, 1, 5)],
 ])

@@ -164,7 +164,10 @@ static PyObject *compress(PyObject *module, PyObject *arguments)
         return NULL;
     const results *made = asked.made;
     svdimg_bytes file = made->picture_file ? made->picture_file->file : made->stack_file->file;
-    return PyBytes_FromStringAndSize((const char *)file.data, (Py_ssize_t)file.size);
+    unsigned notices =
+        made->picture_file ? made->picture_file->report.notices : made->stack_file->notices;
+    return Py_BuildValue("y#O", (const char *)file.data, (Py_ssize_t)file.size,
+                         notices & SVDIMG_NOTICE_RANK_LOWERED ? Py_True : Py_False);
 }
 
 static svdimg_status decode(svdimg_context *context, const svdimg_options *options, void *self)

@@ -38,7 +38,8 @@ def keywords(layout: str | None = None, lossless: bool = False,
 
 
 def _real_array(values: ArrayLike, advice_if_masked: str) -> NDArray[Any]:
-    if np.ma.is_masked(values):  # type: ignore[no-untyped-call]
+    parts = values if isinstance(values, list | tuple) else [values]
+    if any(map(np.ma.is_masked, parts)):
         raise ValueError(f"the array has masked entries; {advice_if_masked}")
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
@@ -63,6 +64,8 @@ def as_matrix(values: ArrayLike) -> NDArray[Any]:
 
 def as_samples(values: ArrayLike) -> NDArray[Any]:
     """Other integers become the first sample type that holds their values."""
+    if str(getattr(values, "mode", "")) in ("P", "PA", "CMYK"):
+        raise TypeError("this Pillow picture's numbers are not its colours; convert it to RGB")
     array = _real_array(values, "pass a.filled(numpy.nan), or a.filled(v) with missing=v")
     native = array.dtype.newbyteorder("=")
     if native in SAMPLE_TYPES:

@@ -1,6 +1,7 @@
 """Arrays to .svdz files, and back."""
 import json
 import operator
+import warnings
 from functools import partial
 from typing import Any, Literal
 
@@ -33,7 +34,14 @@ def compress(pixels: ArrayLike, *, rank: int | None = None, error: float | None 
     options = keywords(rank=rank, error=error, energy=energy, psnr=psnr, size=size, quality=quality,
                        lossless=lossless, max_error=max_error, layout=layout,
                        frame_axis=frame_axis, threads=threads, max_memory=max_memory)
-    return interruptibly(samples.size, partial(_native.compress, samples, [], mark, False, options))
+    data, rank_lowered = interruptibly(
+        samples.size, partial(_native.compress, samples, [], mark, False, options))
+    if rank_lowered:
+        facts = info(data)
+        taken_as = f"a stack of {facts['frames']} frames" if "frames" in facts else "a picture"
+        warnings.warn(f"the array is {taken_as}, so the rank was lowered to {facts['rank']}",
+                      stacklevel=2)
+    return data
 
 
 def decompress(data: Data, *, rank: int | None = None, frame: int | None = None,

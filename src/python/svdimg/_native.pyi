@@ -28,8 +28,9 @@ def spectrum(matrix: NDArray[Any], keywords: Keywords, stop: bytearray,
 
 
 def compress(samples: NDArray[Any], metadata: Metadata, missing: float | None, as_picture: bool,
-             keywords: Keywords, stop: bytearray, /) -> bytes:
-    """A picture is C-contiguous, (h, w, 1 to 4) of uint8 or uint16. Only it keeps metadata."""
+             keywords: Keywords, stop: bytearray, /) -> tuple[bytes, bool]:
+    """The file, and whether the rank was lowered. A picture is C-contiguous, (h, w, 1 to 4) of
+    uint8 or uint16, and only it keeps metadata."""
 
 
 def decompress(data: Data, as_picture: bool, keywords: Keywords, stop: bytearray,

@@ -119,7 +119,7 @@ def _save(picture: Image.Image, file: IO[bytes], _name: object) -> None:
         samples = samples.astype(np.uint16)
     target = keywords(**{name: options[name] for name in TARGETS if name in options})
     file.write(interruptibly(samples.size, partial(_native.compress, samples, _items_of(picture),
-                                                   None, True, target)))
+                                                   None, True, target))[0])
 
 
 def register() -> None:

@@ -54,9 +54,11 @@ SIMD_INLINE int32_t prediction_from(float total)
 }
 
 /* Each loop over a diagonal runs on to a whole group, whose last cells nothing then reads. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares i */
 #define FOR_CELLS(i, line)                                                                         \
     for (int32_t group = 0; group < (int32_t)(line).count; group += GROUP)                         \
     _Pragma("omp simd") for (int32_t i = group; i < group + GROUP; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 SIMD_INLINE row_model model_of(const weighted_sum *misses, diagonal line, int32_t *expected)
 {
@@ -64,6 +66,7 @@ SIMD_INLINE row_model model_of(const weighted_sum *misses, diagonal line, int32_
     add_up(misses, line, totals);
     FOR_CELLS(i, line)
     {
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): add_up() fills whole groups */
         int32_t size = (int32_t)(clamped(totals[i], 0, MAGNITUDE_CAP) * EXPECTED_UNIT);
         expected[i] = i < (int32_t)line.count ? size : 0;
     }
@@ -159,7 +162,7 @@ void SIMD_NAME(read_predicted)(stream_reader *stream, plane_history *history, in
         note_misses(history->misses[0], line, values);
         add_up(&sum, line, totals);
         FOR_CELLS(i, line)
-        cells[i] = (float)(prediction_from(totals[i]) + values[i] / 2);
+        cells[i] = (float)(prediction_from(totals[i]) + (values[i] >> 1));
         extend_diagonal(history->samples[0], line);
     }
     for (size_t y = 0; y < tile.height; y++)

@@ -6,7 +6,6 @@
 #include "image/errors.h"
 #include "image/image.h"
 #include "image/rows.h"
-#include "kernels/squares.h"
 #include "patch/encoder.h"
 
 enum { RUN = 2048 };
@@ -22,22 +21,22 @@ static void measure_row(void *argument, size_t y, float *const *planes)
     error_meter *meter = argument;
     const svdimg_image *image = meter->picture->image;
     _Alignas(64) uint16_t decoded[SVDIMG_MAX_CHANNELS][RUN];
-    _Alignas(64) float exact[RUN];
     size_t first = y * image->width, end = first + image->width;
     for (size_t at = first, count; at < end; at += count) {
         count = visible_run(image, image, &at, min_size(at + RUN, end));
         size_t x = at - first;
-        SIMD_CALL(planes_to_channels)
-        (meter->picture, planes, x, count, (void *[]){decoded[0], decoded[1], decoded[2]});
+        if (!meter->unrounded) {
+            SIMD_CALL(planes_to_channels)
+            (meter->picture, planes, x, count, (void *[]){decoded[0], decoded[1], decoded[2]});
+        }
         for (int c = 0; c < image->channels; c++) {
             const char *source = (char *)image->planes[c] + at * sample_bytes(image->depth);
-            meter->squares[c] +=
-                SIMD_CALL(squared_distance)(source, decoded[c], count, image->depth);
-            if (!meter->unrounded)
-                continue;
             float offset = (float)meter->picture->colour.offsets[c];
-            SIMD_CALL(samples_to_floats)(source, count, image->depth, offset, exact);
-            meter->unrounded[y] += SIMD_CALL(squared_difference)(exact, planes[c] + x, count);
+            meter->squares[c] +=
+                meter->unrounded
+                    ? SIMD_CALL(distance_to_floats)(source, planes[c] + x, count, image->depth,
+                                                    offset, &meter->unrounded[y])
+                    : SIMD_CALL(squared_distance)(source, decoded[c], count, image->depth);
         }
     }
 }

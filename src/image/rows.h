@@ -26,4 +26,10 @@ SIMD_DECLARE(void, floats_to_samples,
 /* The sum of (a - b)^2, or of a^2 where b is NULL. */
 SIMD_DECLARE(uint64_t, squared_distance, (const void *a, const void *b, size_t count, int depth));
 
+/* That distance from the samples to floats_to_samples() of the values, of which there are at most
+ * 2^15. Adds to *unrounded the same for the values as they are. */
+SIMD_DECLARE(uint64_t, distance_to_floats,
+             (const void *samples, const float *values, size_t count, int depth, float offset,
+              double *unrounded));
+
 #endif

@@ -94,3 +94,29 @@ uint64_t SIMD_NAME(squared_distance)(const void *a, const void *b, size_t count,
     }
     return total;
 }
+
+SIMD_INLINE uint64_t distance_at_depth(const void *samples, const float *values, size_t count,
+                                       int depth, float offset, double *unrounded)
+{
+    float shift = offset + 0.5f, squares = 0;
+    uint64_t deep = 0;
+    uint32_t shallow = 0;
+#pragma omp simd reduction(+ : squares, deep, shallow)
+    for (size_t i = 0; i < count; i++) {
+        int sample = sample_at(samples, depth, i);
+        uint32_t difference = (uint32_t)(sample - sample_from_float(values[i] + shift, depth));
+        deep += depth == 16 ? difference * difference : 0;
+        shallow += depth == 16 ? 0 : difference * difference;
+        float error = (float)sample - offset - values[i];
+        squares += error * error;
+    }
+    *unrounded += squares;
+    return deep + shallow;
+}
+
+uint64_t SIMD_NAME(distance_to_floats)(const void *samples, const float *values, size_t count,
+                                       int depth, float offset, double *unrounded)
+{
+    return depth == 16 ? distance_at_depth(samples, values, count, 16, offset, unrounded)
+                       : distance_at_depth(samples, values, count, 8, offset, unrounded);
+}

@@ -33,9 +33,14 @@ static inline void sample_set(void *plane, int depth, size_t index, int value)
 /* Clamps, then rounds down. Not-a-number gives 0. */
 static inline int sample_from_float(float value, int depth)
 {
-    float peak = (float)sample_peak(depth);
-    value = value > 0 ? value : 0;
-    return (int)(value < peak ? value : peak);
+    /* Positive floats sort as their bits do, and compilers take the lesser integer in one step. */
+    union {
+        float number;
+        int32_t bits;
+    } peak = {(float)sample_peak(depth)}, level = {value};
+    level.bits &= -(int32_t)(value > 0);
+    level.bits = level.bits < peak.bits ? level.bits : peak.bits;
+    return (int)level.number;
 }
 
 /* In thousandths of a level. */

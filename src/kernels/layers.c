@@ -9,7 +9,7 @@ svdimg_status layers_create(svdimg_context *context, size_t rows, size_t columns
     *layers = (layer_stack){.rank = rank, .lengths = {rows, columns}};
     for (layer_side side = LEFT; side < SIDES; side++)
         layers->vectors[side] =
-            allocate_zeroed(rank, padded_stride(layers->lengths[side]) * sizeof(float));
+            allocate(rank, padded_stride(layers->lengths[side]) * sizeof(float));
     if (layers->vectors[LEFT] && layers->vectors[RIGHT])
         return SVDIMG_OK;
     layers_free(layers);
@@ -21,6 +21,12 @@ void layers_free(layer_stack *layers)
     release(layers->vectors[LEFT]);
     release(layers->vectors[RIGHT]);
     *layers = (layer_stack){0};
+}
+
+void layers_clear(const layer_stack *layers, layer_side side)
+{
+    memset(layers->vectors[side], 0,
+           layers->rank * padded_stride(layers->lengths[side]) * sizeof(float));
 }
 
 void layers_sum(const layer_stack *layers, size_t rank, size_t first, size_t rows, float *sum)

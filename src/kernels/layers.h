@@ -34,10 +34,11 @@ static inline layer_side short_side_of(const layer_stack *layers)
     return long_side_of(layers) == LEFT ? RIGHT : LEFT;
 }
 
-/* All zero. */
+/* Leaves the vectors unset, so that the tasks that fill them share the cost of fresh memory. */
 svdimg_status layers_create(svdimg_context *context, size_t rows, size_t columns, size_t rank,
                             layer_stack *layers);
 void layers_free(layer_stack *layers);
+void layers_clear(const layer_stack *layers, layer_side side);
 
 /* Rows `first` on of the sum of the first `rank` layers, padded_stride(columns) apart. */
 void layers_sum(const layer_stack *layers, size_t rank, size_t first, size_t rows, float *sum);

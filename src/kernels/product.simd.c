@@ -32,9 +32,16 @@ SIMD_INLINE void multiply_tile(const product *job, size_t row, size_t column, si
 
 SIMD_INLINE void multiply_panel(const product *job, size_t column, size_t height, size_t vectors)
 {
-    size_t row = 0;
-    for (; row + height <= job->rows; row += height)
+    size_t row = 0, width = vectors * SIMD_LANES, k = 0;
+    size_t share =
+        column + 2 * width <= job->columns ? job->depth * height / (job->rows + 1) + 1 : 0;
+    for (; row + height <= job->rows; row += height) {
+        /* The processor does not foresee a walk down b, so each tile fetches part of the next. */
+        for (size_t end = min_size(k + share, job->depth); k < end; k++)
+            UNROLLED_FOR (size_t j = 0; j < width; j += SIMD_MAX_LANES)
+                __builtin_prefetch(job->b + k * job->b_stride + column + width + j);
         multiply_tile(job, row, column, height, vectors);
+    }
     for (; row < job->rows; row++)
         multiply_tile(job, row, column, 1, vectors);
 }

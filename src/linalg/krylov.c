@@ -198,6 +198,7 @@ svdimg_status krylov_layers(const krylov_basis *basis, layer_side side, const la
         return SVDIMG_OUT_OF_MEMORY;
     for (size_t i = 0; i < layers->rank * size; i++) /* with no denormals, which are slow */
         mixes[i] = fabs(basis->mixes[i]) > 1e-15 ? (float)basis->mixes[i] : 0;
+    layers_clear(layers, side);
     mix_vectors(mixes, layers->rank, size, krylov_side(basis, side, 0), length,
                 (vector_list){layers->vectors[side], padded_stride(length)}, false);
     return SVDIMG_OK;

@@ -94,6 +94,8 @@ static svdimg_status take_eigenvectors(void *argument, size_t c, void *scratch)
     const vectors_job *job = argument;
     const layer_stack *layers = &job->result->layers[c];
     size_t length = short_side(job->set->matrices);
+    layers_clear(layers, LEFT);
+    layers_clear(layers, RIGHT);
     double *vectors = allocate(layers->rank, length * sizeof *vectors);
     if (!vectors)
         return SVDIMG_OUT_OF_MEMORY;
@@ -123,8 +125,9 @@ static svdimg_status measure_tails(svdimg_context *context, const lanczos *solve
         while (strong[c] < result->rank && pow(sigma[strong[c]], 2) > tail)
             strong[c]++;
     }
-    double measured[SVDIMG_MAX_CHANNELS];
-    TRY(pass_residual(context, set, result->layers, strong, measured));
+    double measured[SVDIMG_MAX_CHANNELS] = {0};
+    if (strong[0] + strong[1] + strong[2] > 0)
+        TRY(pass_residual(context, set, result->layers, strong, measured));
     for (size_t c = 0; c < set->count; c++) {
         double *tails = result->tails[c];
         tails[strong[c]] = strong[c] ? measured[c] : solver->bases[c].energy;

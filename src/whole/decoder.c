@@ -7,7 +7,7 @@
 #include "kernels/wavelet.h"
 
 /* Each strip reads all the right vectors once, so at high ranks a taller one pays. */
-enum { LOW_STRIP = 8, HIGH_STRIP = 32, HIGH_RANK = 24 };
+enum { LOW_STRIP = 8, HIGH_STRIP = 16, HIGH_RANK = 24 };
 
 typedef struct {
     const whole_factors *factors;
@@ -23,6 +23,7 @@ static svdimg_status dequantise_side(void *argument, size_t index, void *scratch
     layer_side side = (layer_side)(index % SIDES);
     size_t length = stored->lengths[side], wanted = plane->lengths[side];
     double *line = (double *)((float *)scratch + round_up(length, SIMD_MAX_LANES));
+    layers_clear(&job->planes[index / SIDES], side);
     for (size_t k = 0; k < stored->rank; k++) {
         const int32_t *values = quantised_vector(stored, side, k);
         float *vector = layer_vector(plane, side, k), *full = wanted < length ? scratch : vector;

@@ -8,13 +8,13 @@ enum { SPOTS_IN_ZONE = ZONE / SPOT, WINDOW_REACH = 2, WINDOW = 2 * WINDOW_REACH 
 
 /* For the variance within spots and then between them: in octaves, the variance that hides nothing;
  * and the powers of its harmonic mean, which a zone's flattest part sets, and of its mean. */
-FITTED float MASKING[2][3] = {{4.7f, 0.022f, 0.077f}, {5.5f, 0.061f, 0.075f}};
+FITTED float MASKING[2][3] = {{4.2f, 0.046f, 0.057f}, {4.4f, 0.039f, 0.118f}};
 
 /* In octaves: a constant, and terms in the brightness from -1 to 1 and in its square. */
-FITTED float BRIGHTNESS_TERMS[3] = {-1.75f, 0.06f, 0.15f};
+FITTED float BRIGHTNESS_TERMS[3] = {-1.75f, 0.075f, 0.22f};
 
 /* A zone keeps the coarseness that its neighbours predict while it is this near. */
-FITTED float HYSTERESIS = 0.73f;
+FITTED float HYSTERESIS = 0.86f;
 
 void SIMD_NAME(measure_spots)(const float *const pixels[SPOT], float unit, spot_grid spots,
                               size_t row)

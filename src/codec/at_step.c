@@ -11,7 +11,7 @@
 static const double FINEST_STEP = 0.12;
 
 /* The eye's step is that of its most visible layers, and so is finer than one for all layers. */
-static const double EYE_STEP_SHARE = 0.56;
+static const double EYE_STEP_SHARE = 0.69;
 
 /* About what headers and distributions take. */
 static const double FIXED_BYTES = 250;
@@ -101,7 +101,8 @@ static step_search search_for(trial_job *job, double first)
                          .rule = by_size ? SEARCH_BY_SIZE : SEARCH_BY_ERROR,
                          .limit = by_size ? floor(request->value) : request->error_limit,
                          .first = first,
-                         .least = fmax(FINEST_STEP, norm * 0x1p-29),
+                         .least =
+                             fmax(FINEST_STEP, norm * (request->eye_unit > 0 ? 0x1p-26 : 0x1p-29)),
                          .most = 4 * norm};
 }
 

@@ -37,7 +37,7 @@ typedef struct {
     plane_coder steps;
     svdimg_context *context;
     const plane_source *source;
-    float eye_unit;
+    float eye_unit, allowance;
     patch_factors *factors;
     float *exact_means; /* as wavelet coefficients, one plane after another */
     spot_grid spots;    /* only for the eye, and only at the start */
@@ -101,6 +101,7 @@ static svdimg_status take_in(patch_encoder *encoder)
     if (encoder->eye_unit > 0) {
         TRY(parallel_for(context, factors->coarseness.rows, masking_scratch_bytes(encoder->spots),
                          weigh_zones, encoder));
+        encoder->allowance = SIMD_CALL(picture_allowance)(encoder->spots);
         SIMD_CALL(round_coarseness)(encoder->exact_coarseness, factors->coarseness);
     }
     return parallel_for(context, factors->shape.count, means_scratch_bytes(factors),
@@ -128,6 +129,7 @@ static svdimg_status begin_step(patch_encoder *encoder, double step, bool refits
     patch_factors *factors = encoder->factors;
     const encoder_habits *habits = &HABITS[encoder->eye_unit > 0];
     *choices = (score_choices){{habits->score_lambdas[0], habits->score_lambdas[1]}, refits};
+    step *= encoder->allowance;
     factors->step_code = geometric_code(step, STEP_BITS, STEP_LIMIT);
     factors->edge = (int32_t)lroundf(8 * habits->edge);
     for (size_t p = 0; refits && encoder->eye_unit > 0 && p < factors->shape.count; p++) {
@@ -220,8 +222,12 @@ svdimg_status patch_coder_create(svdimg_context *context, const plane_source *so
     plane_shape shape = source->shape;
     patch_factors *factors = patch_factors_create((patch_outline){
         PATCH_VERSION, shape, style.side, stripe_rows_for(shape, style.side), style.turned_planes});
-    *encoder = (patch_encoder){
-        {quantise, render, write, destroy}, context, source, style.eye_unit, .factors = factors};
+    *encoder = (patch_encoder){{quantise, render, write, destroy},
+                               context,
+                               source,
+                               style.eye_unit,
+                               .allowance = 1,
+                               .factors = factors};
     if (!factors)
         return FAIL_MEMORY(context);
     const patch_tiling *tiling = &factors->tiling;

@@ -27,6 +27,9 @@ static inline size_t masking_scratch_bytes(spot_grid spots)
 SIMD_DECLARE(void, weigh_zone_row,
              (spot_grid spots, size_t zone_row, float *coarseness, float *scratch));
 
+/* A factor for the step, under which busy or dark pictures look as good as others. */
+SIMD_DECLARE(float, picture_allowance, (spot_grid spots));
+
 /* Rounds toward what is cheap to store. */
 SIMD_DECLARE(void, round_coarseness, (const float *exact, patch_map map));
 

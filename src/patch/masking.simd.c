@@ -16,6 +16,12 @@ FITTED float BRIGHTNESS_TERMS[3] = {-1.75f, 0.075f, 0.22f};
 /* A zone keeps the coarseness that its neighbours predict while it is this near. */
 FITTED float HYSTERESIS = 0.86f;
 
+/* A regression of the step at which photos score alike, on the share of their spots that are calm
+ * and on their brightness. The cap keeps a large plain ground from costing the subject its detail.
+ */
+static const double CALM_OCTAVES = 1.13, USUAL_CALM = 0.55, LIGHT_OCTAVES = 0.31,
+                    MOST_OCTAVES = 0.25;
+
 void SIMD_NAME(measure_spots)(const float *const pixels[SPOT], float unit, spot_grid spots,
                               size_t row)
 {
@@ -115,6 +121,24 @@ void SIMD_NAME(weigh_zone_row)(spot_grid spots, size_t zone_row, float *coarsene
                        MASKING[i][1] * log2f(zone_mean(inverses[i], first, end, rows));
         *coarseness++ = octaves * (1 << STEP_BITS) / COARSENESS_CODE;
     }
+}
+
+float SIMD_NAME(picture_allowance)(spot_grid spots)
+{
+    double calm = 0, light = 0, count = (double)(spots.rows * spots.columns);
+    float least = exp2f(MASKING[0][0]);
+    for (size_t row = 0; row < spots.rows; row++) {
+        float row_calm = 0, row_light = 0;
+#pragma omp simd reduction(+ : row_calm, row_light)
+        for (size_t at = row * spots.columns; at < (row + 1) * spots.columns; at++) {
+            row_calm += least / (least + __builtin_fabsf(spots.variances[at]));
+            row_light += spots.means[at] / 128;
+        }
+        calm += row_calm / count;
+        light += row_light / count;
+    }
+    double octaves = CALM_OCTAVES * (calm - USUAL_CALM) + LIGHT_OCTAVES * light;
+    return (float)exp2(fmin(octaves, MOST_OCTAVES));
 }
 
 void SIMD_NAME(round_coarseness)(const float *exact, patch_map map)

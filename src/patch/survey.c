@@ -16,9 +16,11 @@ static const size_t SIDES_TRIED[SIDE_CHOICES] = {8, 16};
 
 /* Fitted to what the real coder does: how a mean's difference from the next one counts, and the
  * share of the estimated error that is left after the post-filter. */
-FITTED float MEAN_WEIGHT[2] = {1.4f, 1.25f};
-FITTED float LARGE_PATCH_BITS[2] = {1, 1.04f};
+FITTED float MEAN_WEIGHT = 1.4f;
 static const double ERROR_SHARE = 0.6;
+
+/* What a bit of the larger patches counts as, and then for the eye, which minds their ringing. */
+FITTED float LARGE_PATCH_BITS[2] = {1, 1.06f};
 
 struct patch_survey {
     const plane_source *source;
@@ -58,9 +60,9 @@ static svdimg_status sample_strip(void *argument, size_t index, void *scratch)
             unfold_row(&work.walk, row, p, tiling->side, work.layers);
             /* What a mean costs is roughly what its difference from the next one would. */
             for (size_t x = 0; x < tiling->columns; x++)
-                work.layers[x] = x + 1 < tiling->columns ? MEAN_WEIGHT[survey->for_eye] *
-                                                               (work.layers[x + 1] - work.layers[x])
-                                                         : 0;
+                work.layers[x] = x + 1 < tiling->columns
+                                     ? MEAN_WEIGHT * (work.layers[x + 1] - work.layers[x])
+                                     : 0;
             for (size_t layer = 0; layer < layer_count(tiling); layer++) {
                 int32_t code = survey->for_eye ? survey->steps[choice][p][layer].code : 0;
                 float scale = 1 / geometric_value(code, STEP_BITS);

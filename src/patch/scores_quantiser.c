@@ -1,6 +1,7 @@
 #include "patch/scores_quantiser.h"
 
 #include "base/context.h"
+#include "base/fitted.h"
 #include "base/parallel.h"
 #include "entropy/trellis.h"
 #include "patch/neighbours.h"
@@ -8,7 +9,7 @@
 #include "patch/unfold.h"
 
 /* In steps. A diagonal with nothing larger is not worth reaching. */
-static const float WORTH_REACHING = 1.75f;
+FITTED float WORTH_REACHING = 1.75f;
 
 enum { SAMPLE_SPACING = 12, FEWEST_SAMPLES = 4, MOST_SAMPLES = 20 };
 

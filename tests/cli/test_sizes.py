@@ -7,15 +7,15 @@ PSNR_TOLERANCE = 0.15
 
 # A sample, the options, and the bytes and PSNR that they give.
 PINNED = [
-    ("chelsea.png", "", 18911, 38.10),
-    ("chelsea.png", "--psnr 30", 4638, 30.02),
-    ("chelsea.png", "--rank 20", 13826, 28.68),
+    ("chelsea.png", "", 18401, 37.98),
+    ("chelsea.png", "--psnr 30", 4651, 30.08),
+    ("chelsea.png", "--rank 20", 13838, 28.68),
     ("chelsea.png", "--layout whole --psnr 32", 9625, 32.07),
-    ("coffee.png", "--psnr 40", 57274, 40.06),
-    ("coffee.png", "--error 10%", 44613, 26.36),
-    ("rocket.jpg", "--psnr 30", 5319, 30.08),
-    ("rocket.jpg", "--rank 20", 16640, 28.81),
-    ("disc-and-stripes.png", "--psnr 40", 1161, 40.06),
+    ("coffee.png", "--psnr 40", 56321, 40.04),
+    ("coffee.png", "--error 10%", 44638, 26.36),
+    ("rocket.jpg", "--psnr 30", 4896, 30.06),
+    ("rocket.jpg", "--rank 20", 16634, 28.81),
+    ("disc-and-stripes.png", "--psnr 40", 1158, 40.05),
 ]
 
 

@@ -111,7 +111,7 @@ def read_planes(reader, header):
     means, coarseness, tangents = read_means(reader, stream_count, settings, pairs, header)
     tops, values, lines = rows[::stripe_rows], [], [[] for _ in range(count)]
     for top, stream in zip(tops, read_block(reader, len(tops))):
-        values += read_stripe(stream, means, side, rows[top:top + stripe_rows])
+        values += read_stripe(stream, means, side, rows[top:top + stripe_rows], header.version)
     for r in rows:
         zone_row = r * side // 16
         zones = [coarseness[zone_row][c * side // 16] for c in columns]

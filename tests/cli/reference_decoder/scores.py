@@ -3,13 +3,23 @@ from .blocks import advance, beside
 from .fields import cap, require
 from .single import subtract
 
-# For plane 0 and for the others; in each for v = 0, for u = 0 and for the other layers.
-WEIGHTS = [[[23, 6, 16, 29, -20, 14, 21, 26, 6, 4, 8, 10, 4, 0, 0, 13],
-            [8, 8, 8, 21, -22, 22, 26, 21, 9, 4, 8, 12, 0, 0, 0, 15],
-            [8, 6, 8, 10, -9, 18, 15, 13, 5, 2, 4, 11, 4, 0, 0, 11]],
-           [[18, 4, 18, 37, -21, 8, 19, 20, 6, 2, 8, 8, 4, 6, 8, 1],
-            [6, 5, 8, 19, -21, 30, 20, 18, 7, 4, 8, 10, -15, 7, 9, 1],
-            [8, 5, 7, 12, -6, 20, 11, 11, 4, 2, 6, 9, 5, 6, 7, 0]]]
+# By version; for plane 0, for planes 1 and 2, and for the rest; for v = 0, u = 0 and other layers.
+WEIGHTS = {
+    1: [[[23, 6, 16, 29, -20, 14, 21, 26, 6, 4, 8, 10, 4, 0, 0, 13],
+         [8, 8, 8, 21, -22, 22, 26, 21, 9, 4, 8, 12, 0, 0, 0, 15],
+         [8, 6, 8, 10, -9, 18, 15, 13, 5, 2, 4, 11, 4, 0, 0, 11]],
+        [[18, 4, 18, 37, -21, 8, 19, 20, 6, 2, 8, 8, 4, 6, 8, 1],
+         [6, 5, 8, 19, -21, 30, 20, 18, 7, 4, 8, 10, -15, 7, 9, 1],
+         [8, 5, 7, 12, -6, 20, 11, 11, 4, 2, 6, 9, 5, 6, 7, 0]]],
+    2: [[[46, 4, 25, 45, -18, -2, 40, 18, 9, 10, 7, 5, 7, 0, 0, 20],
+         [19, 10, 8, 28, -25, 14, 29, 40, 17, 10, 10, 17, 5, 0, 0, 16],
+         [12, 5, 15, 23, -13, 8, 32, 27, 7, 6, 11, 16, 7, 0, 0, 17]],
+        [[14, -1, 26, 59, -12, 16, 25, 8, 10, 7, 12, 6, -4, 9, 21, 5],
+         [8, 10, 0, 22, -14, 30, 28, 27, 12, 5, 7, 6, -5, 9, 7, 6],
+         [14, 2, 8, 31, -6, 2, 14, 22, 8, 8, 7, 8, 12, 7, -2, 3]],
+        [[12, -2, 25, 60, -14, 17, 24, 8, 10, 7, 12, 5, -3, 9, 21, 5],
+         [6, 8, 1, 21, -12, 31, 27, 27, 12, 4, 6, 4, -7, 10, 5, 6],
+         [13, 1, 8, 29, -4, 4, 12, 22, 7, 8, 7, 9, 12, 7, -1, 5]]]}
 
 
 def layers(side, diagonals):
@@ -44,8 +54,8 @@ def slopes(mean, r):
 class Plane:
     """What one plane remembers within a stripe: N is `now`, A `above` and H `trend`."""
 
-    def __init__(self, mean, side, earlier):
-        self.mean, self.side, self.earlier = mean, side, earlier
+    def __init__(self, mean, side, earlier, weights):
+        self.mean, self.side, self.earlier, self.weights = mean, side, earlier, weights
         self.columns, self.reach = len(mean[0]), 1
         self.now, self.above, self.trend = (Layers(self.columns) for _ in range(3))
 
@@ -70,7 +80,7 @@ class Plane:
         values, row_slopes = Layers(self.columns), slopes(self.mean, r)
         states = recent = before = values.zeros
         for u, v in layers(self.side, self.reach)[1:]:
-            w = WEIGHTS[bool(self.earlier)][0 if v == 0 else 1 if u == 0 else 2]
+            w = self.weights[0 if v == 0 else 1 if u == 0 else 2]
             recent = [n + 2 * b - ((n + 7) >> 3) for n, b in zip(recent, before)]
             expected = self.expect(u, v, w, recent, *row_slopes)
             if first:
@@ -84,11 +94,11 @@ class Plane:
         return values
 
 
-def read_stripe(stream, means, side, rows):
+def read_stripe(stream, means, side, rows, version):
     """For each of the rows, each plane's values."""
     planes = []
-    for mean in means:
-        planes.append(Plane(mean, side, planes[-2:]))
+    for p, mean in enumerate(means):
+        planes.append(Plane(mean, side, planes[-2:], WEIGHTS[version][(p > 0) + (p > 2)]))
     values = [[plane.read_row(stream, r, r == rows[0]) for plane in planes] for r in rows]
     stream.finish()
     return values

@@ -10,6 +10,7 @@
 #include "image/image.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The squares are in levels, and of the channels that the file stores. */
 static svdimg_status finish(svdimg_context *context, const svdimg_image *image, container *contents,
@@ -39,9 +40,44 @@ static bool loses_nothing(const svdimg_image *image, const double *squares)
            visible_pixels(image, image) == image->width * image->height;
 }
 
+/* If a file fits, under a third of its parts can take three times their share of the bytes. So
+ * where six scattered parts all do, as in a photo at any usual size, there is next to no chance. */
+static svdimg_status find_if_hopeless(svdimg_context *context, const svdimg_image *image,
+                                      double most_bytes, bool *hopeless)
+{
+    enum { PARTS_TRIED = 6, WIDTH = 128, HEIGHT = 64, FRAMING_BYTES = 200, LEAST_PARTS = 100 };
+    size_t across = image->width / WIDTH, down = image->height / HEIGHT;
+    *hopeless = across * down >= LEAST_PARTS && isfinite(most_bytes);
+    SCOPED(svdimg_image_free) svdimg_image part = {0};
+    if (*hopeless)
+        TRY(svdimg_image_create(context, WIDTH, HEIGHT, image->channels, image->depth, false,
+                                &part));
+    for (size_t i = 0; *hopeless && i < PARTS_TRIED; i++) {
+        static const size_t COLUMNS[PARTS_TRIED] = {1, 4, 2, 5, 0, 3};
+        size_t left = COLUMNS[i] * (image->width - WIDTH) / (PARTS_TRIED - 1);
+        size_t top = i * (image->height - HEIGHT) / (PARTS_TRIED - 1);
+        for (int c = 0; c < image->channels; c++)
+            for (size_t y = 0; y < HEIGHT; y++)
+                memcpy(plane_row(&part, part.planes[c], y),
+                       (char *)plane_row(image, image->planes[c], top + y) +
+                           left * sample_bytes(image->depth),
+                       WIDTH * sample_bytes(image->depth));
+        SCOPED(buffer_free) byte_buffer samples = {0};
+        double squares[SVDIMG_MAX_CHANNELS];
+        TRY(samples_write(context, &samples, (samples_request){.source = &part}, squares));
+        *hopeless = (double)samples.size > 3 * most_bytes / (double)(across * down) + FRAMING_BYTES;
+    }
+    return SVDIMG_OK;
+}
+
 svdimg_status try_exact_layout(svdimg_context *context, const svdimg_image *image, int tolerance,
                                double most_bytes, svdimg_compressed *result)
 {
+    bool hopeless = false;
+    if (!tolerance)
+        TRY(find_if_hopeless(context, image, most_bytes, &hopeless));
+    if (hopeless)
+        return SVDIMG_OK;
     SCOPED(buffer_free) byte_buffer samples = {0}, metadata = {0};
     samples_request request = {image, NULL, tolerance,
                                most_bytes < (double)SIZE_MAX ? (size_t)most_bytes : 0};

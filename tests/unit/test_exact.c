@@ -214,7 +214,10 @@ static void only_a_lossless_file_keeps_what_is_hidden(void **state)
 static void a_size_gives_a_lossless_file_just_when_one_fits(void **state)
 {
     (void)state;
-    svdimg_image images[] = {make_page(), make_scene(270, 140, 3, 8, false, 2)};
+    svdimg_image images[] = {make_noise(1280, 640, 1, 8, 1), make_page(),
+                             make_scene(270, 140, 3, 8, false, 2)};
+    /* A large picture is first judged by a few parts. This one is blank but for its top. */
+    memset(plane_row(&images[0], images[0].planes[0], 100), 0, 1280L * 540);
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         trip lossless = within(&images[i], 0);
         for (size_t short_by = 0; short_by < 2; short_by++) {

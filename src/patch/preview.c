@@ -32,7 +32,8 @@ static void gather(preview_axis axis, size_t pixel, const float *means, size_t c
     for (ptrdiff_t patch = (ptrdiff_t)start - 1; patch <= (ptrdiff_t)end + 1; patch++) {
         double covered = share_before(end - (double)patch) - share_before(start - (double)patch);
         float weight = (float)(covered / axis.pixel);
-        const float *values = means + mirrored(patch, axis.patches) * count;
+        const float *values =
+            means + min_size(patch > 0 ? (size_t)patch : 0, axis.patches - 1) * count;
         for (size_t i = 0; i < count; i++)
             sums[i] += weight * values[i];
     }
@@ -60,28 +61,24 @@ svdimg_status patches_render_preview(svdimg_context *context, const patch_factor
     size_t planes = shape.count, column = tiling->rows * planes, row = planes * width;
     preview_axis across = {tiling->columns, (double)shape.width / (double)(tiling->side * width)};
     preview_axis down = {tiling->rows, (double)shape.height / (double)(tiling->side * height)};
-    mean_columns grid = {allocate(tiling->columns, column * sizeof(float)), tiling->columns,
-                         tiling->rows, planes};
-    float *narrowed = allocate(tiling->rows, row * sizeof(float));
-    float *line = allocate(max_size(column, row), sizeof(float)), *rows[MAX_PLANES];
-    svdimg_status status;
-    if (grid.values && narrowed && line)
-        status = patches_render_means(context, factors, (plane_visitor){keep_row, &grid});
-    else
-        status = FAIL_MEMORY(context);
-    for (size_t x = 0; status == SVDIMG_OK && x < width; x++) {
-        gather(across, x, grid.values, column, memset(line, 0, column * sizeof *line));
+    SCOPED_BLOCK float *means = allocate(tiling->columns, column * sizeof(float));
+    SCOPED_BLOCK float *narrowed = allocate(tiling->rows, row * sizeof(float));
+    SCOPED_BLOCK float *line = allocate(max_size(column, row), sizeof(float));
+    if (!means || !narrowed || !line)
+        return FAIL_MEMORY(context);
+    mean_columns grid = {means, tiling->columns, tiling->rows, planes};
+    TRY(patches_render_means(context, factors, (plane_visitor){keep_row, &grid}));
+    for (size_t x = 0; x < width; x++) {
+        gather(across, x, means, column, memset(line, 0, column * sizeof *line));
         for (size_t i = 0; i < column; i++)
             narrowed[i * width + x] = line[i];
     }
-    for (size_t y = 0; status == SVDIMG_OK && y < height; y++) {
+    float *rows[MAX_PLANES];
+    for (size_t p = 0; p < planes; p++)
+        rows[p] = line + p * width;
+    for (size_t y = 0; y < height; y++) {
         gather(down, y, narrowed, row, memset(line, 0, row * sizeof *line));
-        for (size_t p = 0; p < planes; p++)
-            rows[p] = line + p * width;
         visitor.take_row(visitor.self, y, rows);
     }
-    release(grid.values);
-    release(narrowed);
-    release(line);
-    return status;
+    return SVDIMG_OK;
 }

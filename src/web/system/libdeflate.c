@@ -10,6 +10,9 @@
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 #define STBI_NO_FAILURE_STRINGS
+#define STBI_MALLOC(size) allocate(size, 1)
+#define STBI_REALLOC(memory, size) reallocate(memory, size, 1)
+#define STBI_FREE release
 #include <stb_image.h>
 
 enum { SLICES = 4, STORED_BYTES = 65535, STORED_HEADER = 5, READ_AHEAD = 4 };

@@ -140,15 +140,11 @@ static void totals_are_left_out(void **state)
         "n,x,y\na,1,2\nb,3,5\nc,5,2\nAll,9,9\n",
         "n,x,y\na,1,2\nb,3,5\nc,5,2\nAll,3,3\n",
         "n,x,y\na,1,2\nb,3,5\nc,5,2\n,9,9\n",
-        "n,x,y\na,1,2\nb,3,5\nTotal,4,7\nc,5,2\n",
-        "n,x,y\na,1,2\nb,3,5\n,4,7\nc,5,2\n",
         "n,x,y\na,1,2\nb,3,5\nc,5,2\n\u03a3,9,9\n",
-        "n,x,y\na,1,2\nb,3,5\nNorth total,4,7\nc,5,2\nSubtotal,5,2\nGrand Total,9,9\nSD,2,1.7\n",
+        "n,x,y\na,1,2\nb,3,5\nc,5,2\nNorth total,9,9\nGrand Total,9,9\nSD,2,1.7\n",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_reads_as(texts[i], "x y | n | 1 2 <a> / 3 5 <b> / 5 2 <c>");
-    assert_reads_as("g,n,x\nN,a,1\nN,b,3\nN,N total,4\nS,c,2\n",
-                    "x | g n | 1 <N> <a> / 3 <N> <b> / 2 <S> <c>");
     assert_reads_as("n,x,y\na,1,2\nb,3,5\nc,4,7\n", "x y | n | 1 2 <a> / 3 5 <b> / 4 7 <c>");
 }
 
@@ -219,6 +215,10 @@ static void bad_cells_are_named(void **state)
         {"x,y\n$12,1\n\u20ac15,3\n", "row 3, column 1 (x): \"\u20ac15\" differs"},
         {"x,y\n1,2\n0x10,3\n", "\"0x10\" is not a number"},
         {"n,x\na,2\nb,3\nAll,2.8\n", "the row \"All\" is not the sum or mean"},
+        {"n,x,y\na,1,2\nb,3,5\nTotal,4,7\nc,5,2\n", "after the first 2 is their total"},
+        {"n,x,y\na,1,2\nb,3,5\n,4,7\nc,5,2\n", "delete the subtotals"},
+        {"g,n,x\nN,a,1\nN,b,3\nN,N total,4\nS,c,2\n", "delete the subtotals"},
+        {"n,x\na,1\nb,3\nTotal,4\nMax,2\nAl,2\n", "delete the subtotals"},
         {"n,x\nTotal,5\na,2\nb,3\n", "the row \"Total\""},
         {"n,x\na,2\nb", "row 3, column 2 (x): the cell is missing"},
         {"x,y\n1,2\n3\n5,6\n", "row 3, column 2 (y): the cell is missing"},

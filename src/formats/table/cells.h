@@ -3,6 +3,7 @@
 #define SVDIMG_FORMATS_TABLE_CELLS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum {
     CELL_EMPTY,
@@ -21,6 +22,9 @@ typedef struct {
     double value; /* if ambiguous, as read with the mark that was asked for */
     char unit;    /* '%', a code for the currency, or 0 */
 } cell_content;
+
+/* Whether the text's first bytes are one of "these|words", in either case. */
+bool is_listed(const char *words, const char *text, size_t size);
 
 /* The quick way, for a finite number as C writes it. */
 bool cell_is_plain(const char *cell, double *value);

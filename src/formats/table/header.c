@@ -8,103 +8,75 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LEAST_WAVELENGTH = 100, FEW = 3, FAR = 4 };
+enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LEAST_WAVELENGTH = 100, FEW = 3, MANY = 9, FAR = 4 };
 
-/* What a record holds in the numeric columns. */
+/* What a record holds in the numeric columns, and how its numbers compare with the rows below. */
 typedef struct {
-    size_t texts, missing, bounds, numbers, wholes, years;
-    size_t rises, falls, even_steps, even_ratios; /* from each number to the next */
-    double first, last;
+    size_t seen[CELL_KINDS], numbers;
+    size_t usual, years, above_years, above_wholes;
+    size_t rises, falls, steps; /* from each number to the next; steps that repeat the last */
+    double first, before, last;
 } line_summary;
+
+static bool are_years(double least, double greatest)
+{
+    return least >= FIRST_YEAR && greatest <= LAST_YEAR;
+}
 
 static line_summary summarise(const table_layout *layout, const record_reader *record)
 {
     line_summary line = {0};
-    double step = 0, ratio = 0;
     for (size_t i = 0; i < layout->width; i++) {
-        cell_content cell = {CELL_EMPTY, 0, 0};
-        if (layout->columns[i].role == COLUMN_NUMBERS)
-            cell = cell_read(record_cell(record, i), layout->columns[i].mark);
-        line.texts += cell.kind == CELL_TEXT;
-        line.missing += cell.kind == CELL_MISSING;
-        line.bounds += cell.kind == CELL_BOUND;
-        line.wholes += cell.kind == CELL_WHOLE;
-        line.years +=
-            cell.kind == CELL_WHOLE && cell.value >= FIRST_YEAR && cell.value <= LAST_YEAR;
+        const table_column *column = &layout->columns[i];
+        if (column->role != COLUMN_NUMBERS)
+            continue;
+        cell_content cell = cell_read(record_cell(record, i), column->mark);
+        line.seen[cell.kind]++;
         if (!is_number(cell.kind))
             continue;
+        double value = cell.value;
+        bool whole = cell.kind == CELL_WHOLE;
+        bool above_wholes = (column->seen[CELL_WHOLE] - whole) * FAR >= layout->sampled_rows;
+        line.above_wholes += above_wholes;
+        line.usual += fabs(value) <= FAR * column->greatest && FAR * fabs(value) >= column->least &&
+                      (!whole || above_wholes);
+        line.years += whole && are_years(value, value);
+        line.above_years += are_years(column->least, column->greatest);
         if (line.numbers++ == 0)
-            line.first = line.last = cell.value;
-        step = line.numbers == 2 ? cell.value - line.last : step;
-        ratio = line.numbers == 2 && step != 0 && line.last > 0 ? cell.value / line.last : ratio;
-        line.even_ratios += fabs(cell.value - line.last * ratio) < 1e-9 * cell.value;
-        line.rises += cell.value > line.last;
-        line.falls += cell.value < line.last;
-        line.even_steps += step != 0 && cell.value - line.last == step;
-        line.last = cell.value;
+            line.first = line.last = value;
+        line.rises += value > line.last;
+        line.falls += value < line.last;
+        bool same_step = value - line.last == line.last - line.before;
+        bool same_ratio = fabs(value * line.before / (line.last * line.last) - 1) < 1e-9;
+        line.steps += line.numbers >= FEW && (same_step || same_ratio);
+        line.before = line.last;
+        line.last = value;
     }
     return line;
 }
 
-static bool is_even(const line_summary *line)
+/* A first line of numbers may be names if they are years, or rise or fall all along it:
+ * wavelengths, doses, or pandas's 0, 1, 2. */
+static header_choice judge_numbers(const table_layout *layout, const char *corner,
+                                   line_summary line)
 {
-    return line->wholes == line->numbers && line->even_steps + 1 == line->numbers;
-}
-
-/* As 1, 2, 3 or 0.1, 1, 10. */
-static bool is_series(const line_summary *line)
-{
-    return line->numbers >= FEW &&
-           (line->even_steps + 1 == line->numbers || line->even_ratios + 1 == line->numbers);
-}
-
-/* Whether each number of the record differs from its whole column, in size or by being whole. */
-static bool stands_apart(const table_layout *layout, const record_reader *record)
-{
-    for (size_t i = 0; i < layout->width; i++) {
-        const table_column *column = &layout->columns[i];
-        cell_content cell = cell_read(record_cell(record, i), column->mark);
-        double size = fabs(cell.value);
-        if (is_number(cell.kind) && size <= FAR * column->greatest && FAR * size >= column->least &&
-            (cell.kind != CELL_WHOLE || column->seen[CELL_WHOLE] * FAR > layout->sampled_rows))
-            return false;
-    }
-    return true;
-}
-
-/* Years on the first line, or numbers that rise or fall all along it, may be names: wavelengths,
- * doses, or pandas's 0, 1, 2. The columns are judged again without that line, and the reader is
- * left on it. */
-static header_choice judge_numbered_line(table_layout *layout, line_summary line)
-{
-    record_reader *record = &layout->reader;
-    text_span text = record->text;
-    bool ordered = line.rises + 1 == line.numbers || line.falls + 1 == line.numbers;
-    if (line.missing || line.bounds || !line.numbers || (!ordered && line.years < line.numbers))
+    size_t count = line.numbers, below = layout->sampled_rows - 1;
+    bool ordered = line.rises + 1 == count || line.falls + 1 == count;
+    bool gaps =
+        line.seen[CELL_EMPTY] > !*corner || line.seen[CELL_MISSING] || line.seen[CELL_BOUND];
+    if (gaps || count <= line.seen[CELL_TEXT] || !below || (!ordered && line.years < count))
         return HEADER_ABSENT;
-    records_next(record);
-    line_summary next = summarise(layout, record);
-    if (next.numbers)
-        find_columns(layout, text.end);
-    records_next(read_sample(layout, text.start, text.line));
-    if (!next.numbers)
-        return HEADER_ABSENT;
-
-    const char *corner = record_cell(record, 0);
-    bool titled = !is_number(cell_read(corner, '.').kind), apart = stands_apart(layout, record);
-    bool counts = is_even(&line) && line.first == 0 && line.last + 1 == (double)line.numbers;
-    bool years =
-        line.years == line.numbers && next.years < next.numbers && (titled || line.numbers > 1);
-    bool wavelengths = is_even(&line) && line.first >= LEAST_WAVELENGTH && line.numbers >= FEW;
-    if (counts && (!*corner || line.texts || (line.numbers >= FEW && !next.wholes)))
+    bool titled = !is_number(cell_read(corner, '.').kind), apart = !line.usual || !*corner;
+    bool whole = line.seen[CELL_WHOLE] == count, series = line.steps && line.steps + 2 == count;
+    bool counts = whole && line.first == 0 && line.last + 1 == (double)count;
+    bool years = line.years == count && line.above_years < count && (titled || count > 1);
+    bool wavelengths = whole && series && line.first >= LEAST_WAVELENGTH;
+    if (counts && (!*corner || line.seen[CELL_TEXT] || (count >= FEW && !line.above_wholes)))
         return HEADER_PRESENT;
-    if (titled && ordered && line.numbers > 1 && (years || (wavelengths && (apart || !*corner))) &&
-        (apart || !*corner || layout->sampled_rows >= FEW * FEW))
+    if (titled && ordered && count > 1 && (apart ? years || wavelengths : years && below >= MANY))
         return HEADER_PRESENT;
-    bool odd = apart && layout->sampled_rows >= FEW && line.numbers + titled >= FEW;
-    bool doubtful = years || odd || (titled && is_series(&line) && !is_series(&next)) ||
-                    (counts && line.numbers > FEW && !is_even(&next)) ||
-                    (counts && apart && layout->sampled_rows >= FEW) ||
+    bool doubtful = years || (series && (titled || (counts && count > FEW))) ||
+                    (apart && below >= FEW && (counts || count + titled >= FEW)) ||
                     (!*corner && layout->columns->role == COLUMN_LABELS);
     return doubtful ? HEADER_UNKNOWN : HEADER_ABSENT;
 }
@@ -115,7 +87,7 @@ static bool is_short_header(const table_layout *layout, const record_reader *rec
     const table_column *first = layout->columns;
     double rows = (double)layout->sampled_rows;
     bool whole = first->seen[CELL_WHOLE] == layout->sampled_rows;
-    bool numbered = rows > FEW && first->least <= 1 && first->greatest == first->least + rows - 1;
+    bool numbered = rows > FEW && first->least <= 2 && first->greatest == first->least + rows - 2;
     bool set_off = strchr("\" ", *record->text.start) || (numbered && record->count > 1);
     return record->filled + 1 == layout->width && record->count == record->filled &&
            (layout->header_given == HEADER_PRESENT ||
@@ -137,38 +109,42 @@ static bool is_units_line(const table_layout *layout, const record_reader *recor
             return false;
         all_dashes &= dashes;
     }
-    return all_dashes || (!named && line.texts + line.missing > 1);
+    return all_dashes || (!named && line.seen[CELL_TEXT] + line.seen[CELL_MISSING] > 1);
 }
 
 /* Reads down to the first full row. Where adjacent lines could each be the header, the one with the
- * most cells is, and of equals the first. Sets *shift if the header has no cell for the first
- * column. */
+ * most cells is, and of equals the first. Failing any, the last comment may be: NumPy writes it so.
+ * Sets *shift if the header has no cell for the first column. */
 static svdimg_status find_top(svdimg_context *context, table_layout *layout, size_t *shift)
 {
     header_choice given = layout->header_given;
     size_t numeric = count_columns(layout, COLUMN_NUMBERS), names = 0;
-    text_span first_row = {0};
+    text_span first_row = {0}, comment = {0};
     record_reader *record = read_sample(layout, layout->body.start, layout->body.line);
     for (bool begun = false; !begun && records_next(record);) {
-        if (record_is_comment(layout, record) && strcmp(record_cell(record, 0), "#") != 0)
-            continue;
         line_summary line = summarise(layout, record);
-        size_t data = line.numbers + line.bounds;
-        bool headed = layout->header.start,
-             below = headed && layout->header.end == record->text.start;
+        size_t data = line.numbers + line.seen[CELL_BOUND], words = line.seen[CELL_TEXT];
+        size_t entries = data + line.seen[CELL_MISSING];
         /* A title that a spreadsheet has padded with empty cells fits too. */
         bool wide = record_fits(layout, record) && (record->filled > 1 || layout->used == 1) &&
-                    2 * (line.texts + line.missing + data) >= numeric;
-        header_choice found = wide && line.texts > data && !(below && record->filled <= names);
+                    2 * (words + entries) >= numeric;
+        if (record_is_comment(layout, record) && strcmp(record_cell(record, 0), "#") != 0) {
+            bool fits = wide && !data && record->filled >= layout->used && given != HEADER_ABSENT;
+            comment = fits ? (text_span){strchr(record->text.start, '#') + 1, record->text.end, 0}
+                           : (text_span){0};
+            continue;
+        }
+        bool headed = layout->header.start, below = layout->header.end == record->text.start;
+        header_choice found = wide && words > data && !(below && record->filled <= names);
         if (wide && !found && !headed)
-            found = given == HEADER_UNKNOWN ? judge_numbered_line(layout, line) : given;
+            found = given == HEADER_UNKNOWN ? judge_numbers(layout, record_cell(record, 0), line)
+                                            : given;
         if (found == HEADER_UNKNOWN)
             return FAIL(context, SVDIMG_DAMAGED,
                         "row %zu may be numbers or the columns' names; add --header or --no-header",
                         record->text.line);
         bool is_short = !found && !headed && !data && is_short_header(layout, record);
-        bool stray = is_aligned(record->delimiter) ? data + line.missing > line.texts
-                                                   : data + line.missing + record->filled > 1;
+        bool stray = is_aligned(record->delimiter) ? entries > words : entries + record->filled > 1;
         if ((found || is_short) && given != HEADER_ABSENT) {
             layout->header = record->text;
             *shift = is_short;
@@ -183,10 +159,11 @@ static svdimg_status find_top(svdimg_context *context, table_layout *layout, siz
     }
     first_row = first_row.start ? first_row : record->rest;
     layout->body = (text_span){first_row.start, layout->body.end, first_row.line};
+    layout->header = layout->header.start ? layout->header : comment;
     return SVDIMG_OK;
 }
 
-/* Closing notes hold no number. Without an empty line above it, a note must be a phrase where a
+/* Closing notes hold only text. Without an empty line above it, a note must be a phrase where a
  * number belongs, and shorter than a row. Anything else may be a bad row, or one that was cut off.
  */
 static void drop_notes(table_layout *layout)
@@ -198,9 +175,9 @@ static void drop_notes(table_layout *layout)
         const char *newline = memrchr(start, record->newline, (size_t)(end - start) - 1);
         record->rest = (text_span){newline ? newline + 1 : start, end, 0};
         end = record->rest.start;
-        bool empty = !records_next(record);
+        bool empty = !records_next(record) || record->is_comment;
         const char *first = record_cell(record, 0);
-        for (size_t i = 0; i < record->filled; i++)
+        for (size_t i = 0; !empty && i < record->filled; i++)
             if (cell_read(record_cell(record, i), '.').kind != CELL_TEXT || strchr(first, '"'))
                 return;
         bool phrase = layout->columns->role != COLUMN_LABELS && strchr(first, ' ') &&
@@ -210,31 +187,17 @@ static void drop_notes(table_layout *layout)
     }
 }
 
-/* NumPy writes its header as a comment. */
-static void try_comment_as_header(table_layout *layout)
-{
-    record_reader *record = &layout->reader;
-    record->comment = (text_span){0};
-    record->rest = (text_span){layout->header.end, layout->body.start, 0};
-    while (records_next(record))
-        continue;
-    text_span comment = record->rest = record->comment;
-    bool named = comment.start && records_next(record) && record_fits(layout, record);
-    if (named && !record_numbers(record) && record->filled >= layout->used)
-        layout->header = comment;
-}
-
 static void name_columns(table_layout *layout, size_t shift)
 {
     record_reader *record = &layout->reader;
-    record->rest = layout->header.start ? layout->header : (text_span){0};
-    bool named = records_next(record);
+    record->rest = layout->header;
+    bool named = records_next(record) && layout->used > 1;
     for (size_t i = 0; i < layout->width; i++) {
+        table_column *column = &layout->columns[i];
         const char *name = i < shift ? "" : record_cell(record, i - shift);
-        bool is_index = named && i == 0 && (!*name || strcmp(name, "Unnamed: 0") == 0);
-        if (is_index && layout->columns->role == COLUMN_NUMBERS && layout->used > 1)
-            layout->columns->role = COLUMN_LABELS;
-        layout->columns[i].name = layout->names.size;
+        bool is_index = named && i == 0 && is_listed("|Unnamed: 0", name, strlen(name));
+        column->role = is_index && column->role == COLUMN_NUMBERS ? COLUMN_LABELS : column->role;
+        column->name = layout->names.size;
         if (*name)
             buffer_text(&layout->names, name);
         else
@@ -246,10 +209,7 @@ static void name_columns(table_layout *layout, size_t shift)
 svdimg_status find_header(svdimg_context *context, table_layout *layout)
 {
     size_t shift = 0;
-    layout->header.end = layout->body.start;
     TRY(find_top(context, layout, &shift));
-    if (!layout->header.start && layout->header_given != HEADER_ABSENT)
-        try_comment_as_header(layout);
     drop_notes(layout);
     find_columns(layout, layout->body.start); /* again, now without the title and the header */
     name_columns(layout, shift);

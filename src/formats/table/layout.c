@@ -29,15 +29,15 @@ size_t count_columns(const table_layout *layout, column_role role)
 size_t record_numbers(const record_reader *record)
 {
     size_t numbers = 0;
-    for (size_t i = 0; i < record->filled; i++)
+    for (size_t i = 0; i < record->filled && !record->is_comment; i++)
         numbers += is_number(cell_read(record_cell(record, i), '.').kind);
     return numbers;
 }
 
 bool record_is_comment(const table_layout *layout, const record_reader *record)
 {
-    if (*record->text.start != '#')
-        return false;
+    if (record->is_comment || *record->text.start != '#')
+        return record->is_comment;
     bool may_be_row = layout->columns->role == COLUMN_LABELS
                           ? record_numbers(record) > 0
                           : cell_read(record_cell(record, 0), '.').kind == CELL_MISSING;
@@ -65,7 +65,8 @@ static trial try_delimiter(table_layout *layout, char delimiter)
     }
     for (read_sample(layout, layout->body.start, 0); records_next(record);) {
         result.irregular += *record->text.start != '#' && record->count != result.width;
-        result.headed |= record->count == result.width && !record_numbers(record);
+        result.headed |=
+            record->count == result.width && !record_numbers(record) && !record->is_comment;
     }
     return result;
 }
@@ -180,8 +181,10 @@ void find_columns(table_layout *layout, const char *from)
             cell_content cell = cell_read(record_cell(record, (size_t)(c - columns)), '.');
             c->seen[cell.kind]++;
             c->unit = (char)(c->unit ? c->unit : cell.unit);
-            c->least = fmin(c->least, fabs(cell.value));
-            c->greatest = fmax(c->greatest, fabs(cell.value));
+            if (layout->sampled_rows > 1) {
+                c->least = fmin(c->least, fabs(cell.value));
+                c->greatest = fmax(c->greatest, fabs(cell.value));
+            }
         }
     }
     size_t points = 0, commas = 0;

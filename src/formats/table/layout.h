@@ -14,7 +14,7 @@ typedef struct {
     const char *unsure_marks; /* those that leave a cell such as 1,234 in doubt */
     size_t name;              /* where it starts in the layout's names */
     size_t seen[CELL_KINDS];  /* cells of each kind in the sample */
-    double least, greatest;   /* magnitudes in the sample */
+    double least, greatest;   /* magnitudes there, below the first line of numbers */
 } table_column;
 
 typedef enum { HEADER_UNKNOWN = -1, HEADER_ABSENT, HEADER_PRESENT } header_choice;

@@ -67,10 +67,14 @@ static void parse_record(record_reader *reader, text_span line)
     csv_set_realloc_func(parser, grow);
     csv_set_free_func(parser, release);
     csv_set_delim(parser, is_aligned(reader->delimiter) ? ' ' : (uint8_t)reader->delimiter);
+    reader->count = reader->filled = reader->cells.size = reader->offsets.size = 0;
     reader->joining = false;
-    parse_line(reader, line);
-    bool may_run_on = *line.start != '#';
-    while (reader->open_quote && may_run_on && reader->rest.start < reader->rest.end)
+    const char *first = line.start;
+    while (first + 1 < line.end && *first == ' ')
+        first++;
+    reader->is_comment = *first == '#' && (first + 1 == line.end || strchr(" #", first[1]));
+    parse_line(reader, (text_span){first + reader->is_comment, line.end, 0});
+    while (reader->open_quote && *first != '#' && reader->rest.start < reader->rest.end)
         parse_line(reader, take_line(&reader->rest, reader->newline));
     if (!reader->failed)
         csv_fini(parser, add_cell, NULL, reader);
@@ -93,15 +97,8 @@ bool records_next(record_reader *reader)
 {
     while (!reader->failed && reader->rest.start < reader->rest.end) {
         text_span line = take_line(&reader->rest, reader->newline);
-        const char *at = line.start;
-        while (at < line.end && *at == ' ')
-            at++;
-        bool hashed = at < line.end && *at == '#';
-        reader->comment = hashed ? (text_span){at + 1, line.end, line.line} : reader->comment;
-        if (at == line.end || is_ruled(line) ||
-            (hashed && (at + 1 == line.end || strchr(" #", at[1]))))
+        if (line.start == line.end || is_ruled(line))
             continue;
-        reader->count = reader->filled = reader->cells.size = reader->offsets.size = 0;
         parse_record(reader, line);
         if (reader->filled && !reader->failed)
             return true;

@@ -24,8 +24,8 @@ typedef struct {
     char delimiter, newline;
 
     text_span text;       /* of the current record */
-    text_span comment;    /* what follows the # of the last comment */
     size_t count, filled; /* its cells: all, and those up to the last that is not empty */
+    bool is_comment;      /* it starts with "# ", which is in none of its cells */
     bool open_quote;      /* the text ended inside quotes */
 
     struct csv_parser parser;
@@ -36,7 +36,7 @@ typedef struct {
 /* Takes the first line off the text, and returns it without its line end. */
 text_span take_line(text_span *text, char newline);
 
-/* Passes over empty rows, ruled lines and lines that start with "# ". False at the end. */
+/* Passes over empty rows and ruled lines. False at the end. */
 bool records_next(record_reader *reader);
 
 /* False if memory ran out. */

@@ -1,4 +1,4 @@
-/* Rows that are the sum or the mean of others, and so no data. */
+/* Rows that are the sum or the mean of those above, and so no data. The first ends the table. */
 #include "formats/table/layout.h"
 
 #include "base/context.h"
@@ -6,97 +6,68 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const TOTALS[] = {"total",  "totals",  "subtotal", "grand total", "sum",
-                                     "mean",   "average", "all",      "gesamt",      "summe",
-                                     "totale", "totaal",  NULL};
+static const char TOTALS[] =
+    "total|totals|subtotal|grand total|sum|mean|average|all|gesamt|summe|totale|totaal";
 
-/* Nothing checks these by arithmetic, so they are dropped only below a table's closing total. */
-static const char *const STATISTICS[] = {
-    "sd",       "std",    "stdev", "stddev",  "std dev", "standard deviation",
-    "variance", "median", "min",   "minimum", "max",     "maximum",
-    "count",    NULL};
+/* Nothing checks these by arithmetic, so they are dropped only below a total. */
+static const char STATISTICS[] =
+    "sd|std|stdev|stddev|std dev|standard deviation|variance|median|min|minimum|max|maximum|count";
 
 /* Totals are often of numbers that the file shows rounded. */
 static const double TOLERANCE = 0.005;
 
 /* The row's label that is one of the words, or NULL. */
-static const char *called(const char *const *words, const svdimg_table *table, size_t row)
+static const char *called(const char *words, const svdimg_table *table, size_t row)
 {
-    for (size_t i = 0; i < table->label_columns; i++) {
-        const char *label = table->labels[row * table->label_columns + i];
-        size_t size = strcspn(label, ":");
-        for (const char *const *word = words; *word; word++)
-            if ((*label | ' ') == **word && strncasecmp(label, *word, size) == 0 && !(*word)[size])
-                return label;
-    }
+    const char **labels = table->labels + row * table->label_columns;
+    for (size_t i = 0; i < table->label_columns; i++)
+        if (is_listed(words, labels[i], strcspn(labels[i], ":")))
+            return labels[i];
     return NULL;
 }
 
-/* In how many columns the values are the sum or the mean of `count` rows. */
-static size_t agreeing(const double *values, const double *sums, size_t columns, size_t count)
+/* The less its name says, the more columns must bear a total out: one for "Total", most for
+ * "North total" or a last row with no name, and all, as sums, for another last or nameless row. */
+static bool is_total(const svdimg_table *table, size_t row, const double *above)
 {
-    size_t agreed = 0;
-    for (size_t j = 0; j < columns; j++)
-        agreed += fmin(fabs(values[j] - sums[j]), fabs(values[j] * (double)count - sums[j])) <
-                  TOLERANCE * fabs(sums[j]);
-    return agreed;
-}
-
-static bool mentions_total(const svdimg_table *table, size_t row)
-{
+    const char **labels = table->labels + row * table->label_columns;
+    bool last = row + 1 == table->rows, hinted = !**labels && last && row > 1;
     for (size_t i = 0; i < table->label_columns; i++)
-        if (strcasestr(table->labels[row * table->label_columns + i], "total"))
-            return true;
-    return false;
+        hinted |= strcasestr(labels[i], "total") != NULL;
+    size_t columns = table->columns, sums = 0, agreeing = 0;
+    for (size_t j = 0; j < columns; j++) {
+        double value = table->values[row * columns + j], slack = TOLERANCE * fabs(above[j]);
+        sums += fabs(value - above[j]) < slack;
+        agreeing += fmin(fabs(value - above[j]), fabs(value * (double)row - above[j])) < slack;
+    }
+    if (sums == columns && columns > 1 && (**labels ? last && row > 2 : row > 1))
+        return true;
+    return (hinted && 2 * agreeing > columns) || (agreeing && called(TOTALS, table, row));
 }
 
 svdimg_status drop_totals(svdimg_context *context, bool may_be_data, svdimg_table *table)
 {
-    size_t columns = table->columns, labels = table->label_columns, closing = table->rows;
-    while (closing &&
-           (called(TOTALS, table, closing - 1) || called(STATISTICS, table, closing - 1)))
-        closing--;
-    /* Of all the rows so far, and of the group since the last total. */
-    SCOPED_BLOCK double *sums = allocate_zeroed(2 * columns, sizeof *sums);
-    if (!sums)
+    SCOPED_BLOCK double *above = allocate_zeroed(table->columns, sizeof *above);
+    if (!above)
         return FAIL_MEMORY(context);
-    double *group_sums = sums + columns;
-    size_t kept = 0, group = 0;
-    for (size_t row = 0; row < table->rows; row++) {
-        const double *values = table->values + row * columns;
-        const char *name = called(TOTALS, table, row), *first = table->labels[row * labels];
-        /* The less its name says, the more columns must bear a total out: one for "Total", most for
-         * "North total" or a last row with no name, and all, as sums, for any other. */
-        bool last = row + 1 == table->rows;
-        size_t needed = name ? 1 : columns / 2 + 1;
-        bool hinted = name || mentions_total(table, row) || (!*first && last && kept > 1);
-        bool unnamed = columns > 1 && group >= (*first ? 3 : 2) && (last || !*first) &&
-                       (agreeing(values, sums, columns, 1) == columns ||
-                        agreeing(values, group_sums, columns, 1) == columns);
-        if (unnamed || (hinted && (agreeing(values, sums, columns, kept) >= needed ||
-                                   agreeing(values, group_sums, columns, group) >= needed))) {
-            memset(group_sums, 0, columns * sizeof *sums);
-            group = 0;
-            if (row >= closing)
-                break;
-        } else if (name && !may_be_data) {
+    size_t rows = 0;
+    for (; rows < table->rows && !is_total(table, rows, above); rows++) {
+        const char *name = may_be_data ? NULL : called(TOTALS, table, rows);
+        if (name)
             return FAIL(context, SVDIMG_DAMAGED,
                         "the row \"%.*s\" is not the sum or mean of those above; delete it or, "
                         "if it is data, name its column with --label",
                         (int)strcspn(name, ":"), name);
-        } else {
-            for (size_t j = 0; j < columns; j++) {
-                sums[j] += values[j];
-                group_sums[j] += values[j];
-            }
-            memmove(table->values + kept * columns, values, columns * sizeof *values);
-            memmove((void *)(table->labels + kept++ * labels),
-                    (void *)(table->labels + row * labels), labels * sizeof *table->labels);
-            group++;
-        }
+        for (size_t j = 0; j < table->columns; j++)
+            above[j] += table->values[rows * table->columns + j];
     }
-
-    table->summary_rows = table->rows - kept;
-    table->rows = kept;
+    for (size_t row = rows + 1; row < table->rows; row++)
+        if (!called(TOTALS, table, row) && !called(STATISTICS, table, row))
+            return FAIL(context, SVDIMG_DAMAGED,
+                        "the row after the first %zu is their total, but more rows follow; delete "
+                        "the subtotals",
+                        rows);
+    table->summary_rows = table->rows - rows;
+    table->rows = rows;
     return SVDIMG_OK;
 }

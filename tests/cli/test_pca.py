@@ -158,6 +158,13 @@ class Tables(CommandTest):
         for text in (b"[[1,2],[3],[4,9],[5,5]]", b"[[1 2 ... 3]\n [4 5 ... 6]]"):
             self.refuse("pca", "table", "-", input=text)
 
+    def test_a_column_of_totals_is_never_data_in_silence(self):
+        self.write("pivot.csv", "who,x,y,All\na,1,2,3\nb,3,6,9\nAll,4,8,12\n")
+        self.refuse("pca", "table", "pivot.csv", saying="--label 'All'")
+        self.assertEqual(self.report("pca", "table", "pivot.csv", "--label", "All")["mean"], [2, 4])
+        done = self.succeed("pca", "table", "-", input=b"x,y,Total\n1,2,3\n3,6,9\n")
+        self.assertIn(b"--label 'Total'", done.stderr)
+
     def test_a_first_row_of_0_1_2_is_never_lost_in_silence(self):
         done = self.succeed("analyze", "-", input=b"0,1,2\n1.5,2.5,0.5\n")
         self.assertIn(b"taken as a header", done.stderr)

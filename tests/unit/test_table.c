@@ -69,6 +69,8 @@ static void ways_of_saving_give_one_table(void **state)
         "x,y,kind\n1.5,-2,a b\n3,4.25,c\n4.5,2.25,Total:\n2.25,1.1,Mean\n",
         "+--+\n|x|y|kind|\n+--+\n|1.5|-2|a b|\n|3|4.25|c|\n+--+\n",
         "x,y,kind\n1.5,-2,a b\n3,4.25,c\n\nSource: our own, table 4\n",
+        "x,y,kind\n[mg/l],(m^2),-\n1.5,-2,a b\n3,4.25,c\n",
+        "x,y,kind\n\u00b0C,furlongs,\n1.5,-2,a b\n3,4.25,c\n",
         "x,y,kind\ncm,kg,\n1.5,-2,a b\n3,4.25,c\n",
         "x,y,kind\n1.5,-2,a b\nx,y,kind\n3,4.25,c\n",
         ",x,y,kind\n,1.5,-2,a b\n,3,4.25,c\n",
@@ -103,6 +105,7 @@ static void headers_are_told_from_rows(void **state)
                     "1990 2000 2015 | c | 5 3 1 <p> / 4 3 2 <q>");
     assert_reads_as("nm,400,410,420\np,.5,.3,.1\n", "400 410 420 | nm | 0.5 0.3 0.1 <p>");
     assert_reads_as("p,1990,2000\nq,1985,2011\n", "| | 1990 2000 <p> / 1985 2011 <q>");
+    assert_reads_as("n,x\nUnits,furlongs\na,2\n", "x | n | 2 <a>");
     assert_reads_as("400nm,410nm\n1,2\n", "400nm 410nm | | 1 2");
     assert_reads_as("#,x\n1,3\n2,5\n", "# x | | 1 3 / 2 5");
 }
@@ -209,6 +212,12 @@ static void bad_cells_are_named(void **state)
         {"x,y\n< LOD,< LOD\n1,2\n3,1\n", "row 2, column 1 (x): \"< LOD\""},
         {"x,y\nBDL,trace\n1,2\n3,1\n", "row 2, column 1 (x): \"BDL\""},
         {"x,y\n1,2\n3,1\nnot taken,not taken\n", "row 4, column 1 (x): \"not taken\""},
+        {"x,y\nbroken,lost\n1,2\n3,1\n", "row 2, column 1 (x): \"broken\""},
+        {"n,x,y\n,[x],(blank)\na,1,2\nb,3,1\n", "row 2, column 2 (x): \"[x]\""},
+        {"x,y\nn/r,n/m\n1,2\n3,1\n", "row 2, column 1 (x): \"n/r\""},
+        {"a  ...  z\n1  ...  2\n3  ...  4\n", "row 2, column 2 (...): \"...\""},
+        {"n,x,y,All\na,1,2,3\nb,3,5,8\nAll,4,7,11\n", "--label 'All'"},
+        {"n,x,y,Grand Total\na,1,2,3\nb,3,5,8\n", "--label 'Grand Total'"},
         {"x,y\nND,ND\n1,2\n3,1\n", "row 2, column 1 (x): \"ND\""},
         {"x,y\n<1,2\n<1,3\n4,5\n", "row 2, column 1 (x): \"<1\""},
         {"x,y\n12%,1\n15,3\n", "row 3, column 1 (x): \"15\" differs"},

@@ -4,6 +4,8 @@
 #include "cli/print/text.h"
 #include "cli/values.h"
 
+#include <strings.h>
+
 enum { LEAST_SERIAL_ROWS = 5 };
 
 static const double NEARLY_ALL = 0.95;
@@ -58,6 +60,9 @@ void table_notice_ids(const char *path, const svdimg_table *table, const svdimg_
                          name, 100 * share, name);
         else if (counts_rows(table, column))
             print_notice(path, "'%s' is used as data; if it only names the rows, add --label '%s'",
+                         name, name);
+        else if (strcasecmp(name, "total") == 0)
+            print_notice(path, "'%s' is used as data; if it only sums the others, add --label '%s'",
                          name, name);
     }
 }

@@ -11,7 +11,7 @@ enum { LONGEST_NUMBER = 400 };
 static const char DIGITS[] = "0123456789";
 static const char MISSING[] =
     "nan|na|n/a|n.a.|n.a|<na>|nd|n.d.|n.d|null|none|nil|missing|no data|bdl|trace|inf|infinity|"
-    "\u221e|?|-|--|\u2013|\u2014|.|#n/a|#div/0!|#name?|#num!|#ref!|#null!|#value!";
+    "\u221e|?|-|--|\u2013|\u2014|.|...|#n/a|#div/0!|#name?|#num!|#ref!|#null!|#value!";
 
 /* Each stands for the character before it: a minus, a space, an apostrophe, a currency, a bound. */
 static const char *const SPELLINGS[] = {"-\u2212",  "-\u2013", " \u00a0",  " \u202f",  " \u2009",

@@ -4,19 +4,31 @@
 
 #include "base/context.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LEAST_WAVELENGTH = 100, FEW = 3, MANY = 9, FAR = 4 };
 
+static const char UNITS[] =
+    "m|km|cm|mm|um|\u00b5m|\u03bcm|nm|m\u00b2|m\u00b3|in|ft|mi|ha|l|ml|g|kg|mg|ug|\u00b5g|\u03bcg|"
+    "ng|lb|lbs|oz|s|sec|ms|min|h|hr|hours|d|days|yr|years|mol|mmol|ppm|ppb|%|percent|\u00b0|deg|"
+    "rad|\u00b0c|\u00b0f|degc|c|f|k|kn|pa|hpa|kpa|mpa|bar|mbar|psi|mmhg|j|kj|kcal|kwh|w|kw|mw|v|"
+    "mv|a|ma|hz|khz|rpm|bpm|mph|db|count|counts|$|\u20ac|\u00a3|usd|eur|gbp";
+
 /* What a record holds in the numeric columns, and how its numbers compare with the rows below. */
 typedef struct {
-    size_t seen[CELL_KINDS], numbers;
+    size_t seen[CELL_KINDS], numbers, units;
     size_t usual, years, above_years, above_wholes;
     size_t rises, falls, steps; /* from each number to the next; steps that repeat the last */
     double first, before, last;
 } line_summary;
+
+/* It starts with a known one, as [mg/l] and m^2 do. */
+static bool is_unit(const char *cell)
+{
+    cell += strspn(cell, "[(");
+    return is_listed(UNITS, cell, strcspn(cell, "/^23])"));
+}
 
 static bool are_years(double least, double greatest)
 {
@@ -32,6 +44,7 @@ static line_summary summarise(const table_layout *layout, const record_reader *r
             continue;
         cell_content cell = cell_read(record_cell(record, i), column->mark);
         line.seen[cell.kind]++;
+        line.units += cell.kind == CELL_TEXT && is_unit(record_cell(record, i));
         if (!is_number(cell.kind))
             continue;
         double value = cell.value;
@@ -94,22 +107,18 @@ static bool is_short_header(const table_layout *layout, const record_reader *rec
             (first->role == COLUMN_LABELS ? record->count > 1 : whole && set_off));
 }
 
+/* It holds only dashes; or it has no number, and is called so, or has units for half its words. */
 static bool is_units_line(const table_layout *layout, const record_reader *record,
                           line_summary line)
 {
     const char *first = record_cell(record, 0);
-    bool named = layout->columns->role == COLUMN_LABELS && !strchr("-[(", *first) &&
-                 strncasecmp(first, "unit", 4) != 0;
-    bool all_dashes = true;
-    for (size_t i = 0; i < record->filled; i++) {
-        const char *cell = record_cell(record, i);
-        bool dashes = !cell[strspn(cell, "-=")];
-        if (!dashes &&
-            (cell_read(cell, '.').kind != CELL_TEXT || (isdigit((uint8_t)*cell) && cell[1] != '/')))
-            return false;
-        all_dashes &= dashes;
-    }
-    return all_dashes || (!named && line.seen[CELL_TEXT] + line.seen[CELL_MISSING] > 1);
+    size_t dashes = 0;
+    for (size_t i = 0; i < record->filled; i++)
+        dashes += !record_cell(record, i)[strspn(record_cell(record, i), "-=")];
+    bool named = layout->columns->role == COLUMN_LABELS && !strchr("-[(", *first);
+    bool known = !named && line.units && 2 * line.units >= line.seen[CELL_TEXT];
+    bool called = is_listed("unit|units", first, strcspn(first, ":"));
+    return dashes == record->filled || (!line.numbers && (known || called));
 }
 
 /* Reads down to the first full row. Where adjacent lines could each be the header, the one with the

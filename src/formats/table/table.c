@@ -185,6 +185,12 @@ svdimg_status svdimg_read_table_with(svdimg_context *context, const void *data, 
         return FAIL(context, SVDIMG_BAD_ARGUMENT,
                     "no column of numbers is left; take fewer of them as labels");
     TRY(read_body(context, &layout, &made));
+    const char *last = made.names[made.columns - 1];
+    if (!model && made.columns > 1 && is_listed("All|Grand Total", last, strlen(last)))
+        return FAIL(context, SVDIMG_DAMAGED,
+                    "the column \"%s\" looks like a pivot table's totals; add --label '%s' or, if "
+                    "it is data, rename it",
+                    last, last);
     if (made.label_columns)
         TRY(drop_totals(context, count > 0, &made));
     *table = TAKE(made);

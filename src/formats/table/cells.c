@@ -52,7 +52,8 @@ static char take_character(const char **text)
 static const char *take_affixes(const char *text, char *signs, char *units)
 {
     for (; *text && strchr("+-()%$\1\2\3\4 ", *text); text++)
-        strncat(strchr("+-()", *text) ? signs : units, text, *text != ' ');
+        if (*text != ' ')
+            strncat(strchr("+-()", *text) ? signs : units, text, 1);
     return text;
 }
 

@@ -86,15 +86,6 @@ svdimg_status chunks_open(svdimg_context *context, const void *data, size_t size
     return SVDIMG_OK;
 }
 
-svdimg_status chunk_skip(svdimg_context *context, const chunk *unknown)
-{
-    if (unknown->tag[0] >= 'a' && unknown->tag[0] <= 'z')
-        return SVDIMG_OK;
-    return FAIL(context, SVDIMG_UNSUPPORTED,
-                "the file needs the feature '%s', which this svdimg lacks; upgrade svdimg",
-                unknown->tag);
-}
-
 /* The count, for a chunk that is no part. */
 static size_t part_of(const chunk *next, chunk_list list)
 {
@@ -109,13 +100,15 @@ svdimg_status chunks_read_parts(svdimg_context *context, byte_reader chunks, chu
 {
     for (chunk next; chunk_next(&chunks, &next);) {
         size_t part = part_of(&next, list);
+        if (part == list.count && next.tag[0] >= 'a' && next.tag[0] <= 'z')
+            continue;
         if (part == list.count)
-            TRY(chunk_skip(context, &next));
-        else if (parts[part].left || !next.body.left)
-            return FAIL(context, SVDIMG_DAMAGED, "the container's '%s' is empty or repeated",
+            return FAIL(context, SVDIMG_UNSUPPORTED,
+                        "the file needs the feature '%s', which this svdimg lacks; upgrade svdimg",
                         next.tag);
-        else
-            parts[part] = next.body;
+        if (parts[part].left || !next.body.left)
+            return FAIL(context, SVDIMG_DAMAGED, "the file's '%s' is empty or repeated", next.tag);
+        parts[part] = next.body;
     }
     return SVDIMG_OK;
 }

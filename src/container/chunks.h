@@ -39,9 +39,6 @@ bool chunk_next(byte_reader *chunks, chunk *next);
 
 bool chunk_is(const chunk *part, const char *tag);
 
-/* For a chunk that the caller does not know: refuses it by name unless it may be skipped. */
-svdimg_status chunk_skip(svdimg_context *context, const chunk *unknown);
-
 /* The tags of a file's *parts*: chunks that come once at most, and are never empty. */
 typedef struct {
     const char *const *tags;

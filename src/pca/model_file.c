@@ -12,8 +12,8 @@ static const file_kind MODEL_FILE = {"svdimg model", {0x89, 'S', 'V', 'M'}, 1};
 
 /* In the order of the file. The last two may be absent. */
 enum { HEAD, CENTER, SCALE, DIRECTIONS, SCORES, FEATURE_NAMES, NAMES, PART_COUNT };
-static const char TAGS[PART_COUNT][TAG_BYTES + 1] = {"HEAD", "CNTR", "SCAL", "DIRS",
-                                                     "SCOR", "FEAT", "NAME"};
+static const char *const TAGS[PART_COUNT] = {"HEAD", "CNTR", "SCAL", "DIRS",
+                                             "SCOR", "FEAT", "NAME"};
 
 /* The numbers go straight into the file, and get their byte order there. */
 static void write_numbers(byte_buffer *file, int part, double *numbers, size_t count)
@@ -65,25 +65,6 @@ static svdimg_status refuse_part(svdimg_context *context, int part)
 {
     return FAIL(context, SVDIMG_DAMAGED, "the model is damaged: its %s chunk is wrong or missing",
                 TAGS[part]);
-}
-
-static svdimg_status find_parts(svdimg_context *context, const void *data, size_t size,
-                                byte_reader parts[PART_COUNT])
-{
-    byte_reader chunks;
-    TRY(chunks_open(context, data, size, &MODEL_FILE, &chunks));
-    for (chunk next; chunk_next(&chunks, &next);) {
-        int part = 0;
-        while (part < PART_COUNT && !chunk_is(&next, TAGS[part]))
-            part++;
-        if (part == PART_COUNT)
-            TRY(chunk_skip(context, &next));
-        else if (parts[part].data)
-            return refuse_part(context, part);
-        else
-            parts[part] = next.body;
-    }
-    return SVDIMG_OK;
 }
 
 static svdimg_status read_head(svdimg_context *context, byte_reader head, svdimg_model *model)
@@ -152,8 +133,9 @@ svdimg_status svdimg_read_model(svdimg_context *context, const void *data, size_
     CALL(context);
     *model = (svdimg_model){0};
     SCOPED(svdimg_model_free) svdimg_model read = {0};
-    byte_reader parts[PART_COUNT] = {{0}};
-    TRY(find_parts(context, data, size, parts));
+    byte_reader chunks, parts[PART_COUNT] = {{0}};
+    TRY(chunks_open(context, data, size, &MODEL_FILE, &chunks));
+    TRY(chunks_read_parts(context, chunks, (chunk_list){TAGS, PART_COUNT}, parts));
     TRY(read_head(context, parts[HEAD], &read));
     TRY(read_numbers(context, parts, CENTER, 1, read.features, &read.center));
     TRY(read_numbers(context, parts, SCALE, 1, read.features, &read.scale));

@@ -7,7 +7,7 @@
 enum { PROBES = 4096, LAGS = 3 };
 
 /* How much a difference in length tells, beside one in the data. */
-static const double LENGTH_WEIGHT = 0.5;
+static const double LENGTH_WEIGHT = 0.2;
 
 static double entry_at(const svdimg_array *array, const size_t *index)
 {

@@ -108,7 +108,7 @@ svdimg_status fit_axes_for_step(const stack_values *values, double step, group_a
 {
     SCOPED(eigen_free) eigen_problem problem = {0};
     TRY(decompose(values, group, &problem));
-    size_t count = min_size(min_size(group->list.bands, MAX_PLANES), frame_pixels(values->stack));
+    size_t count = min_size(group->list.bands, most_pictures(values->stack));
     return explained(values->context, describe(values, &problem, count, step, group));
 }
 

@@ -1,7 +1,6 @@
 #include "stack/estimate.h"
 
 #include "base/context.h"
-#include "image/planes.h"
 #include "kernels/squares.h"
 #include "linalg/eigen.h"
 
@@ -82,10 +81,10 @@ picture_list first_pictures(picture_list list, size_t rank)
     return list;
 }
 
-svdimg_status pictures_of_probes(probe_rows probes, picture_list *list)
+svdimg_status pictures_of_probes(probe_rows probes, size_t most, picture_list *list)
 {
     size_t bands = probes.rows, columns = probe_columns(probes);
-    size_t count = min_size(min_size(bands, MAX_PLANES), columns);
+    size_t count = min_size(bands, most);
     SCOPED(eigen_free) eigen_problem problem = {0};
     SCOPED(probes_free) probe_rows planes = {0};
     SCOPED_BLOCK float *floats = allocate_zeroed(bands * bands, sizeof *floats);

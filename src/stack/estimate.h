@@ -42,7 +42,8 @@ group_estimate estimate_pictures(picture_list list, double step);
 /* The first `rank` of them, to be kept. It borrows them. */
 picture_list first_pictures(picture_list list, size_t rank);
 
-/* Of the probes' own principal axes. The caller frees the list even after a failure. */
-svdimg_status pictures_of_probes(probe_rows probes, picture_list *list);
+/* Of the probes' own principal axes, `most` at most. The caller frees the list even after a
+ * failure. */
+svdimg_status pictures_of_probes(probe_rows probes, size_t most, picture_list *list);
 
 #endif

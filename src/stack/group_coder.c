@@ -43,6 +43,15 @@ static void project_row(const void *self, size_t y, float *const *rows)
         }
 }
 
+static svdimg_status choose_patch_size(group_coder *coder)
+{
+    SCOPED_BLOCK patch_survey *survey = NULL;
+    TRY(patch_survey_create(coder->values->context, &coder->eigenpictures, 0, coder->fitted_step,
+                            &survey));
+    coder->header.patch_size = patch_survey_side(survey, coder->fitted_step);
+    return SVDIMG_OK;
+}
+
 static svdimg_status start_patches(group_coder *coder)
 {
     svdimg_context *context = coder->values->context;
@@ -53,10 +62,9 @@ static svdimg_status start_patches(group_coder *coder)
     TRY(invert_weights(context, &coder->weights, coder->shares));
     coder->eigenpictures = (plane_source){
         {stack->width, stack->height, rank}, project_row, coder, .peak = sqrt((double)bands)};
-    SCOPED_BLOCK patch_survey *survey = NULL;
-    TRY(patch_survey_create(context, &coder->eigenpictures, 0, coder->fitted_step, &survey));
-    coder->header.patch_size = patch_survey_side(survey, coder->fitted_step);
-    release(TAKE(survey));
+    /* Large patches take twice the memory. */
+    if (2 * rank <= most_pictures(stack))
+        TRY(choose_patch_size(coder));
     /* Planes that turn together can't be parted, and a file of a chosen rank is for truncating. */
     size_t turned = coder->group->list.is_fixed ? 0 : min_size(rank, MAX_TURNED_PLANES);
     patch_style style = {coder->header.patch_size, .turned_planes = turned};

@@ -9,6 +9,9 @@
  * cube of its bands, so it is long only where the frames are large enough to explain that. */
 enum { SHORT_WINDOW = MAX_PLANES, LONG_WINDOW = 1024, PIXELS_PER_BAND = 8 };
 
+/* This bounds the memory, however many threads there are. */
+enum { WINDOWS_AT_ONCE = 4 };
+
 /* Halves that cost this much more than their whole are not split further. The second favours small
  * groups a little, since each gets tables and a patch size of its own. */
 static const double CLEARLY_WORSE = 1.03, APART_BIAS = 0.99;
@@ -16,7 +19,7 @@ static const double CLEARLY_WORSE = 1.03, APART_BIAS = 0.99;
 typedef struct {
     const stack_values *values;
     double step;
-    size_t windows;
+    size_t windows, done;
     bool *starts;
 } grouping;
 
@@ -32,7 +35,8 @@ static svdimg_status cost_together(const window *within, size_t first, size_t en
     size_t each = frame_bands(within->job->values->stack);
     SCOPED(picture_list_free) picture_list list = {0};
     TRY(pictures_of_probes(
-        probes_part(within->probes, (first - within->first) * each, (end - first) * each), &list));
+        probes_part(within->probes, (first - within->first) * each, (end - first) * each),
+        most_pictures(within->job->values->stack), &list));
     *cost = estimate_pictures(list, within->job->step).cost;
     return SVDIMG_OK;
 }
@@ -64,6 +68,7 @@ static svdimg_status group_window(void *argument, size_t index, void *scratch)
 {
     (void)scratch;
     const grouping *job = argument;
+    index += job->done;
     size_t frames = job->values->stack->frames, each = frame_bands(job->values->stack);
     size_t first = index * frames / job->windows, end = (index + 1) * frames / job->windows;
     job->starts[first] = true;
@@ -84,7 +89,7 @@ svdimg_status probe_stack(const stack_values *values, picture_list *list)
     svdimg_status status =
         probes_take(values, (band_count(values->stack) - bands) / 2, bands, &probes);
     return explained(values->context,
-                     status == SVDIMG_OK ? pictures_of_probes(probes, list) : status);
+                     status == SVDIMG_OK ? pictures_of_probes(probes, MAX_PLANES, list) : status);
 }
 
 svdimg_status choose_groups(const stack_values *values, double step, bool *starts)
@@ -92,7 +97,10 @@ svdimg_status choose_groups(const stack_values *values, double step, bool *start
     const svdimg_stack *stack = values->stack;
     size_t bands =
         min_size(max_size(frame_pixels(stack) / PIXELS_PER_BAND, SHORT_WINDOW), LONG_WINDOW);
-    grouping job = {values, step, divide_up(stack->frames, bands / frame_bands(stack)), starts};
+    grouping job = {values, step, divide_up(stack->frames, bands / frame_bands(stack)), 0, starts};
     memset(starts, 0, stack->frames * sizeof *starts);
-    return parallel_for(values->context, job.windows, 0, group_window, &job);
+    for (; job.done < job.windows; job.done += WINDOWS_AT_ONCE)
+        TRY(parallel_for(values->context, min_size(job.windows - job.done, WINDOWS_AT_ONCE), 0,
+                         group_window, &job));
+    return SVDIMG_OK;
 }

@@ -2,7 +2,13 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
+#include "image/planes.h"
 #include "stack/fill.h"
+
+/* The patch coder holds some rows of every eigenpicture. Those may take this many bytes, and half a
+ * byte for each sample of the stack. */
+static const double SPARE_BYTES = 26e6, BYTES_PER_COLUMN = 800;
+enum { PADDING_COLUMNS = 128, FEWEST_PICTURES = 16 };
 
 static svdimg_status make_sketch(void *argument, size_t index, void *scratch)
 {
@@ -50,6 +56,15 @@ void read_values(const stack_values *values, band_run run, float offset, float *
     SIMD_CALL(samples_to_values)(samples, run.count, band->low, band->scale, offset, to);
     if (band->sketch)
         fill_run(values->stack, band->sketch, run, samples, offset, to);
+}
+
+size_t most_pictures(const svdimg_stack *stack)
+{
+    double samples = (double)band_count(stack) * (double)frame_pixels(stack);
+    double each = BYTES_PER_COLUMN * (double)(stack->width + PADDING_COLUMNS);
+    size_t most =
+        (size_t)fmin(fmax((SPARE_BYTES + samples / 2) / each, FEWEST_PICTURES), MAX_PLANES);
+    return min_size(most, frame_pixels(stack));
 }
 
 svdimg_status explained(svdimg_context *context, svdimg_status status)

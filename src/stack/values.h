@@ -29,6 +29,9 @@ static inline size_t frame_pixels(const svdimg_stack *stack)
     return stack->width * stack->height;
 }
 
+/* The eigenpictures that one group may have, for the memory that coding them together takes. */
+size_t most_pictures(const svdimg_stack *stack);
+
 /* Sets the message for the status of work that ran as a task would. */
 svdimg_status explained(svdimg_context *context, svdimg_status status);
 

@@ -21,6 +21,11 @@ static const char *const OPTION_NAMES[SVDIMG_OPTION_COUNT] = {
     [SVDIMG_OPTION_KEEP_ALPHA] = "keep_alpha"};
 
 static PyObject *error_type;
+
+/* Starting threads, or reading the system's limits again, would take as long as a small job does.
+ */
+static svdimg_settings small_job;
+
 static _Atomic int running_calls;
 static _Atomic bool exiting;
 
@@ -45,6 +50,8 @@ static void forget_calls(void)
 
 bool calls_prepare(PyObject *module)
 {
+    small_job = svdimg_default_settings();
+    small_job.threads = 1;
     Py_AtExit(end_calls);
     pthread_atfork(NULL, NULL, forget_calls);
     error_type = PyErr_NewExceptionWithDoc(
@@ -53,27 +60,30 @@ bool calls_prepare(PyObject *module)
     return PyModule_AddObjectRef(module, "Error", error_type) == 0;
 }
 
-static double number_in(PyObject *keywords, const char *name)
+static double number_in(PyObject *keywords, const char *name, double otherwise)
 {
     PyObject *value = PyDict_GetItemString(keywords, name);
-    return value ? PyFloat_AsDouble(value) : 0;
+    return value ? PyFloat_AsDouble(value) : otherwise;
 }
 
-static svdimg_context *context_from(PyObject *keywords, svdimg_options *options)
+static svdimg_context *context_from(PyObject *keywords, svdimg_settings usual,
+                                    svdimg_options *options)
 {
     for (svdimg_option option = 0; option < SVDIMG_OPTION_COUNT; option++)
         if (OPTION_NAMES[option] && PyDict_GetItemString(keywords, OPTION_NAMES[option]))
-            svdimg_options_set(options, option, number_in(keywords, OPTION_NAMES[option]));
-    return svdimg_context_create(
-        &(svdimg_settings){.threads = (int)fmin(number_in(keywords, "threads"), INT_MAX),
-                           .max_memory = (uint64_t)fmin(number_in(keywords, "max_memory"), 1e18),
-                           .max_work = (uint64_t)fmin(number_in(keywords, "max_work"), 1e18)});
+            svdimg_options_set(options, option, number_in(keywords, OPTION_NAMES[option], 0));
+    return svdimg_context_create(&(svdimg_settings){
+        (int)fmin(number_in(keywords, "threads", usual.threads), INT_MAX),
+        (uint64_t)fmin(number_in(keywords, "max_memory", (double)usual.max_memory), 1e18),
+        (uint64_t)fmin(number_in(keywords, "max_work", (double)usual.max_work), 1e18)});
 }
 
-bool call_library(PyObject *keywords, PyObject *stop, library_work *work, void *job)
+bool call_library(PyObject *keywords, PyObject *stop, bool is_small, library_work *work, void *job)
 {
     svdimg_options *options = svdimg_options_create();
-    svdimg_context *context = options ? context_from(keywords, options) : NULL;
+    svdimg_context *context =
+        options ? context_from(keywords, is_small ? small_job : (svdimg_settings){0}, options)
+                : NULL;
     if (!context) {
         svdimg_options_free(options);
         PyErr_NoMemory();

@@ -16,6 +16,6 @@ bool calls_prepare(PyObject *module);
 
 /* The keywords are a dict of numbers, by the names of options and settings. Unless NULL, `stop` is
  * a bytearray whose first byte, once set, cancels the call. False if it raised. */
-bool call_library(PyObject *keywords, PyObject *stop, library_work *work, void *job);
+bool call_library(PyObject *keywords, PyObject *stop, bool is_small, library_work *work, void *job);
 
 #endif

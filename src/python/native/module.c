@@ -7,6 +7,8 @@
 #include <locale.h>
 #include <stdlib.h>
 
+enum { SMALL_JOB_NUMBERS = 1 << 15 };
+
 /* What a call made. A capsule owns it, and the arrays that show it keep the capsule alive. */
 typedef struct {
     svdimg_factors factors;
@@ -55,7 +57,9 @@ static bool run(job *asked, library_work *work)
         return PyErr_NoMemory();
     if (!(asked->owner = PyCapsule_New(asked->made, NULL, free_results)))
         free(asked->made);
-    return asked->owner && call_library(asked->keywords, asked->stop, work, asked);
+    const Py_buffer *numbers = &asked->numbers.buffer;
+    bool is_small = numbers->len < SMALL_JOB_NUMBERS * numbers->itemsize;
+    return asked->owner && call_library(asked->keywords, asked->stop, is_small, work, asked);
 }
 
 static PyObject *rows_of_doubles(const double *entries, size_t rows, size_t columns)

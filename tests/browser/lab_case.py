@@ -34,9 +34,16 @@ class LabCase(CommandTest):
     def setUpClass(cls):
         cls.browser = browsers.shared(BROWSER)
 
+    def setUp(self):
+        super().setUp()
+        self.new_errors()
+
     def tearDown(self):
-        if BROWSER == "chromium":
-            self.assertEqual(self.browser.get_log("browser"), [])
+        self.assertEqual(self.new_errors(), [])
+
+    def new_errors(self):
+        """Firefox's driver has no way to read the console."""
+        return self.browser.get_log("browser") if BROWSER == "chromium" else []
 
     def visit(self, path):
         self.browser.get(Path(path).resolve().as_uri())

@@ -47,10 +47,15 @@ static inline matrix_view matrix_of_channel(const svdimg_image *image, int chann
 typedef struct {
     size_t count;
     matrix_view matrices[SVDIMG_MAX_CHANNELS];
-    double scales[SVDIMG_MAX_CHANNELS]; /* matrix_scale(): results are of the entries times this */
+    double scales[SVDIMG_MAX_CHANNELS]; /* results are of the entries times this */
 } matrix_set;
 
+/* With scales of 1, which suit integers. */
 matrix_set matrix_set_of(const matrix_view *matrices, size_t count);
+
+/* Finds scales that keep the entries' squares from overflowing or vanishing. Each is a power of
+ * two, so it rounds nothing. It is 0 if an entry is not finite. */
+svdimg_status matrix_set_scale(svdimg_context *context, matrix_set *set);
 
 /* The solvers work on the tall form of a matrix: itself or, if it is wide, its transpose. */
 static inline bool is_wide(const matrix_view *matrix)
@@ -71,6 +76,13 @@ static inline size_t long_side(const matrix_view *matrix)
 static inline double matrix_bytes(const matrix_view *matrix)
 {
     return (double)matrix->rows * (double)matrix->columns * (double)entry_bytes(matrix->type);
+}
+
+/* Whether the entries of a row lie side by side, and are read as they are. */
+static inline bool is_plain(const matrix_view *matrix)
+{
+    return matrix->column_stride == (ptrdiff_t)entry_bytes(matrix->type) && !matrix->means &&
+           !matrix->divisors;
 }
 
 static inline const void *entry_address(const matrix_view *matrix, size_t row, size_t column)
@@ -102,10 +114,8 @@ entry_range matrix_range(const matrix_view *matrix);
 /* False if a value is not finite. */
 SIMD_DECLARE(bool, widen_range, (const double *values, size_t count, entry_range *range));
 
-/* A factor that brings the entries near 1, so that their squares can't overflow or vanish. It is a
- * power of two, so it rounds nothing, and it is 1 for integers. It is 0 if an entry is not
- * finite. */
-double matrix_scale(const matrix_view *matrix);
+/* The largest magnitude in a run of floats. NaN if any is. */
+SIMD_DECLARE(float, largest_float, (const void *floats, size_t count));
 
 /* Copies a block, times the scale, without transposing it. */
 SIMD_DECLARE(void, read_floats,

@@ -105,3 +105,14 @@ bool SIMD_NAME(widen_range)(const double *values, size_t count, entry_range *ran
     *range = (entry_range){low, high};
     return zero == 0;
 }
+
+float SIMD_NAME(largest_float)(const void *floats, size_t count)
+{
+    /* Without their signs, floats sort as their bits do, and NaN comes last. */
+    int32_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t bits = LOAD(int32_t, (const char *)floats + i * sizeof bits) & INT32_MAX;
+        largest = bits > largest ? bits : largest;
+    }
+    return LOAD(float, &largest);
+}

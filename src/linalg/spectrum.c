@@ -58,13 +58,14 @@ static void take_values(spectrum *found)
     }
 }
 
-static svdimg_status decompose(svdimg_context *context, const matrix_view *matrices, size_t count,
-                               spectrum *spectra)
+static svdimg_status decompose(svdimg_context *context, const matrix_set *set, spectrum *spectra)
 {
+    const matrix_view *matrices = set->matrices;
+    size_t count = set->count;
     USE_BLAS(context);
     size_t n = short_side(matrices);
     TRY(context_admit(context, spectra_bytes(context, matrices, count, NULL, 0)));
-    double scales[SVDIMG_MAX_CHANNELS], *grams[SVDIMG_MAX_CHANNELS];
+    double *grams[SVDIMG_MAX_CHANNELS];
     eigen_problem *problems[SVDIMG_MAX_CHANNELS];
     for (size_t c = 0; c < count; c++) {
         spectra[c] = (spectrum){
@@ -72,24 +73,32 @@ static svdimg_status decompose(svdimg_context *context, const matrix_view *matri
         if (!spectra[c].sigma || eigen_create(&spectra[c].gram, n) != SVDIMG_OK)
             return FAIL_MEMORY(context);
         spectra[c].tails = spectra[c].sigma + n;
-        scales[c] = spectra[c].scale = matrix_scale(&matrices[c]);
+        spectra[c].scale = set->scales[c];
         grams[c] = spectra[c].gram.matrix;
         problems[c] = &spectra[c].gram;
     }
-    TRY(gram_eigenvalues(context, matrices, scales, count, grams, problems));
+    TRY(gram_eigenvalues(context, matrices, set->scales, count, grams, problems));
     for (size_t c = 0; c < count; c++)
         take_values(&spectra[c]);
     return SVDIMG_OK;
+}
+
+svdimg_status spectra_of_set(svdimg_context *context, const matrix_set *set, spectrum *spectra)
+{
+    memset(spectra, 0, set->count * sizeof *spectra);
+    svdimg_status status = decompose(context, set, spectra);
+    for (size_t c = 0; c < set->count && status != SVDIMG_OK; c++)
+        spectrum_free(&spectra[c]);
+    return status;
 }
 
 svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matrices, size_t count,
                               spectrum *spectra)
 {
     memset(spectra, 0, count * sizeof *spectra);
-    svdimg_status status = decompose(context, matrices, count, spectra);
-    for (size_t c = 0; c < count && status != SVDIMG_OK; c++)
-        spectrum_free(&spectra[c]);
-    return status;
+    matrix_set set = matrix_set_of(matrices, count);
+    TRY(matrix_set_scale(context, &set));
+    return spectra_of_set(context, &set, spectra);
 }
 
 /* The value under which LAPACK's is given as 0. One that is tiny beside the first is still real if

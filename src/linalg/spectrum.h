@@ -7,7 +7,7 @@
 
 typedef struct {
     matrix_view matrix;
-    double scale;  /* matrix_scale() */
+    double scale;  /* from matrix_set_scale() */
     size_t count;  /* min(rows, columns) */
     double *sigma; /* all of them, largest first; 0 for those that are only rounding */
     double *tails; /* count + 1: tails[k] is the squared error at rank k, and tails[0] is |A|^2 */
@@ -24,6 +24,9 @@ typedef struct {
  * must be finite, and must outlive the spectra. On failure the spectra are left empty. */
 svdimg_status spectra_compute(svdimg_context *context, const matrix_view *matrices, size_t count,
                               spectrum *spectra);
+
+/* The same for a set that has its scales. */
+svdimg_status spectra_of_set(svdimg_context *context, const matrix_set *set, spectrum *spectra);
 
 /* Makes every value right to 10^-13 of the first, by LAPACK's SVD unless they are already. The rank
  * is then NumPy's matrix_rank. On failure the spectrum is left empty. */

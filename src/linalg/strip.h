@@ -33,8 +33,8 @@ static inline size_t pairs_stride(size_t length)
 /* Integers gain only where one instruction multiplies and adds a pair. */
 static inline bool suits_integers(const matrix_view *matrix)
 {
-    return matrix->type == SVDIMG_ENTRIES_UINT8 && matrix->column_stride == 1 && !matrix->means &&
-           !matrix->divisors && simd_current_level() > SIMD_BASELINE;
+    return matrix->type == SVDIMG_ENTRIES_UINT8 && is_plain(matrix) &&
+           simd_current_level() > SIMD_BASELINE;
 }
 
 typedef struct {

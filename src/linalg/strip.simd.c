@@ -190,12 +190,33 @@ SIMD_INLINE double energy_of(const matrix_view *matrix, matrix_block place, vect
     return energy;
 }
 
+/* Floats that need no scaling are multiplied where they lie, as far as they fill whole tiles.
+ * Rows a multiple of 2 kB apart are not, since they would evict each other from the cache. */
+SIMD_INLINE size_t columns_in_place(const strip_job *job, bool pairs)
+{
+    const matrix_view *matrix = job->matrix;
+    bool is_aligned =
+        ((uintptr_t)matrix->entries | (size_t)matrix->row_stride) % sizeof(float) == 0;
+    bool suits = !pairs && matrix->type == SVDIMG_ENTRIES_FLOAT && is_plain(matrix) && is_aligned &&
+                 matrix->row_stride % 2048 > 0 && job->scale == 1 && job->rows % GROUP == 0;
+    return suits ? matrix->columns - matrix->columns % (TILE_SIDE * SIMD_LANES) : 0;
+}
+
+/* The strip's cells from that column on. */
+SIMD_INLINE vector_list cells_at(const strip_job *job, size_t left, size_t in_place)
+{
+    if (left < in_place)
+        return (vector_list){(float *)entry_address(job->matrix, job->top, left),
+                             (size_t)job->matrix->row_stride / sizeof(float)};
+    return (vector_list){job->cells + left, padded_stride(job->matrix->columns)};
+}
+
 /* Fills the cells and, if there is a block, adds to the images. Otherwise returns the energy. */
-SIMD_INLINE double read_and_multiply(const strip_job *job, vector_list cells, vector_list images,
+SIMD_INLINE double read_and_multiply(const strip_job *job, size_t in_place, vector_list images,
                                      bool pairs)
 {
     _Alignas(64) int16_t beside[GROUP][2 * RUN];
-    if (pairs)
+    if (pairs) /* what lies past a row's end meets zeros in the block, but must be set */
         memset(beside, 0, sizeof beside);
     const matrix_view *matrix = job->matrix;
     size_t per_cell = pairs ? 2 : 1;
@@ -203,14 +224,14 @@ SIMD_INLINE double read_and_multiply(const strip_job *job, vector_list cells, ve
         pairs ? (vector_list){(float *)job->rounded->integers, pairs_stride(matrix->columns)}
               : job->block;
     double energy = 0;
-    for (size_t left = 0; left < matrix->columns; left += per_cell * RUN)
+    for (size_t left = 0, count; left < matrix->columns; left += count) {
+        count = min_size(per_cell * RUN, (left < in_place ? in_place : matrix->columns) - left);
         for (size_t i = 0; i < job->rows; i += GROUP) {
-            matrix_block place = {job->top + i, left, min_size(GROUP, job->rows - i),
-                                  min_size(per_cell * RUN, matrix->columns - left)};
-            vector_list rows = from(cells, i / per_cell, left);
+            matrix_block place = {job->top + i, left, min_size(GROUP, job->rows - i), count};
+            vector_list rows = from(cells_at(job, left, in_place), i / per_cell, 0);
             if (pairs)
                 widen_group(matrix, place, beside, rows);
-            else
+            else if (left >= in_place)
                 SIMD_NAME(read_floats)(matrix, place, job->scale, rows.entries, rows.stride);
             rows_ahead ahead = group_below(entry_address(matrix, place.row, left),
                                            matrix->row_stride, pairs ? 2 : matrix->column_stride);
@@ -221,6 +242,7 @@ SIMD_INLINE double read_and_multiply(const strip_job *job, vector_list cells, ve
             else
                 energy += energy_of(matrix, place, rows, pairs);
         }
+    }
     return energy;
 }
 
@@ -252,14 +274,15 @@ SIMD_INLINE double multiply(const strip_job *job, bool pairs)
 {
     size_t columns = job->matrix->columns, width = round_up(columns, SIMD_MAX_LANES);
     size_t depth = pairs ? divide_up(job->rows, 2) : job->rows;
-    vector_list cells = {job->cells, padded_stride(columns)};
+    size_t in_place = columns_in_place(job, pairs);
     for (size_t k = 0; k < round_up(depth, GROUP); k++) {
         size_t used = k < depth ? columns : 0;
-        memset(from(cells, k, used).entries, 0, (width - used) * sizeof(float));
+        memset(from(cells_at(job, used, 0), k, 0).entries, 0, (width - used) * sizeof(float));
     }
     _Alignas(64) float images[BLOCK][2 * STRIP_CELLS] = {0}, steps[BLOCK];
     _Alignas(64) int16_t rounded[BLOCK][2 * STRIP_CELLS] = {0};
-    double energy = read_and_multiply(job, cells, (vector_list){images[0], 2 * STRIP_CELLS}, pairs);
+    double energy =
+        read_and_multiply(job, in_place, (vector_list){images[0], 2 * STRIP_CELLS}, pairs);
     for (size_t j = 0; j < BLOCK; j++) {
         float *image = from(job->images, j, 0).entries;
         for (size_t i = 0; job->block.entries && i < job->rows; i++)
@@ -271,10 +294,10 @@ SIMD_INLINE double multiply(const strip_job *job, bool pairs)
         side = at + TILE_SIDE * SIMD_LANES <= width ? TILE_SIDE : 1;
         for (size_t j = 0; j < BLOCK; j += TILE_VECTORS)
             if (side == TILE_SIDE)
-                sum_tile(from(cells, 0, at), depth, from(weights, j, 0), steps + j, pairs,
+                sum_tile(cells_at(job, at, in_place), depth, from(weights, j, 0), steps + j, pairs,
                          from(job->sums, j, at), TILE_SIDE);
             else
-                sum_tile(from(cells, 0, at), depth, from(weights, j, 0), steps + j, pairs,
+                sum_tile(cells_at(job, at, in_place), depth, from(weights, j, 0), steps + j, pairs,
                          from(job->sums, j, at), 1);
     }
     return energy;

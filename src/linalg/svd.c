@@ -42,6 +42,7 @@ svdimg_status svdimg_svd_with(svdimg_context *context, const svdimg_array *matri
     bool turns = labs(view.row_stride) < labs(view.column_stride);
     matrix_view by_rows = turns ? transposed(view) : view;
     matrix_set set = matrix_set_of(&by_rows, 1);
+    TRY(matrix_set_scale(context, &set));
     if (set.scales[0] == 0)
         return matrix_refuse_infinite(context, &view);
     TRY(truncated_factors(context, &set, goal, factors));

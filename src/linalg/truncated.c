@@ -234,7 +234,10 @@ static svdimg_status solve(svdimg_context *context, const matrix_set *set, rank_
     if (result->rank)
         return SVDIMG_OK;
     TRY(admit_spectra(context, set, NULL, goal.rank));
-    return spectra_compute(context, set->matrices, set->count, spectra);
+    matrix_set scaled = *set; /* so that the values are of the scaled entries, as Lanczos's are */
+    for (size_t c = 0; c < set->count; c++)
+        scaled.matrices[c].unit = 1 / set->scales[c];
+    return spectra_of_set(context, &scaled, spectra);
 }
 
 static void scale_vector(const layer_stack *layers, layer_side side, size_t k, double factor)

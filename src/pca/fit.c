@@ -186,6 +186,7 @@ static svdimg_status find_kept_only(svdimg_context *context, const matrix_view *
                                     const svdimg_pca_options *options, svdimg_pca *pca)
 {
     matrix_set set = matrix_set_of(data, 1);
+    TRY(matrix_set_scale(context, &set));
     rank_goal goal = {options->components, 1 - options->variance, .closely = true};
     SCOPED(svdimg_factors_free) svdimg_factors factors = {0};
     TRY(truncated_factors(context, &set, goal, &factors));

@@ -296,7 +296,7 @@ static void arrays_of_every_type_and_stride_are_read_in_place(void **state)
             if (type == SVDIMG_ENTRIES_DOUBLE)
                 ((double *)data)[i] = level * 1e-9;
             else if (type == SVDIMG_ENTRIES_FLOAT)
-                ((float *)data)[i] = level * -1e30f;
+                ((float *)data)[i] = level * -0.3f;
             else if (entry_bytes(type) == 2)
                 ((uint16_t *)data)[i] = level * 257;
             else
@@ -310,6 +310,25 @@ static void arrays_of_every_type_and_stride_are_read_in_place(void **state)
     }
     free(data);
     svdimg_image_free(&image);
+}
+
+static void floats_of_any_size_are_scaled(void **state)
+{
+    (void)state;
+    static float entries[ROWS][COLUMNS];
+    static const double SIZES[] = {1e37, 4000, 1e-3, 1e-41};
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        double *matrix = random_matrix(ROWS, COLUMNS, i);
+        for (size_t j = 0; j < (size_t)ROWS * COLUMNS; j++)
+            matrix[j] = entries[j / COLUMNS][j % COLUMNS] =
+                matrix[j] * SIZES[i] / (1 + j % COLUMNS);
+        svdimg_array array = {
+            entries, SVDIMG_ENTRIES_FLOAT, 2, {ROWS, COLUMNS}, {sizeof *entries, sizeof **entries}};
+        svdimg_factors factors;
+        assert_ok(svd_for(&array, SVDIMG_OPTION_RANK, 7, &factors));
+        assert_factors_optimal(matrix, ROWS, COLUMNS, 7, &factors);
+        free(matrix);
+    }
 }
 
 static void bad_requests_are_refused(void **state)
@@ -564,6 +583,7 @@ int main(void)
         cmocka_unit_test(small_values_of_plain_matrices_survive),
         cmocka_unit_test(columns_beside_a_timestamp_keep_their_digits),
         cmocka_unit_test(bad_matrices_are_refused),
+        cmocka_unit_test(floats_of_any_size_are_scaled),
         cmocka_unit_test(bad_requests_are_refused),
         cmocka_unit_test(arrays_of_every_type_and_stride_are_read_in_place),
         cmocka_unit_test(hard_spectra_reach_the_optimum),

@@ -44,7 +44,7 @@ void picture_list_free(picture_list *list)
     *list = (picture_list){0};
 }
 
-/* By reverse water-filling: a cell takes half a bit for each doubling above the water level. */
+/* By reverse water-filling: a ring takes half a bit for each doubling above the water level. */
 group_estimate estimate_pictures(picture_list list, double step)
 {
     double unit = step * step, water = WATER_LEVEL, worth = 2 * M_LN2 * water;

@@ -4,7 +4,7 @@
 
 #include "stack/probes.h"
 
-/* In squared steps. A cell with less variance is not worth coding, and one with more is coded down
+/* In squared steps. A ring with less variance is not worth coding, and one with more is coded down
  * to it. */
 static const double WATER_LEVEL = 0.4;
 
@@ -14,7 +14,7 @@ typedef struct {
     double energy;
     double unseen; /* the part of that which lies away from the probes */
     struct {
-        float count, variance; /* of the coefficients in cells of about one variance */
+        float count, variance; /* of the coefficients in rings of about one variance */
     } bins[VARIANCE_BINS];
 } eigenpicture;
 

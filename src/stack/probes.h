@@ -1,6 +1,6 @@
 /* *Probes* are the cosine coefficients of some patches, at the same places in each band. They tell
- * what bands, or mixtures of them, would cost to code. The model is that the coefficients of a
- * *cell*, which is a ring of frequencies in one patch, are Gaussian with one variance.
+ * what bands, or mixtures of them, would cost to code. The model is that each *ring* of
+ * frequencies in a patch is Gaussian, with a variance of its own.
  *
  * These run inside parallel tasks, so they take no context and set no message. */
 #ifndef SVDIMG_STACK_PROBES_H

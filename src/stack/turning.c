@@ -5,10 +5,10 @@
 
 #include <cblas.h>
 
-/* The bits are the sum over cells of log(water + variance). With the variances held, that is a
+/* The bits are the sum over rings of log(water + variance). With the variances held, that is a
  * weighted sum of squares, and each pair of planes has an angle that makes it least. */
 
-enum { ROUNDS = 12 };
+enum { ROUNDS = 20 };
 
 /* In a round all pairs turn by the same sums, so each is held back. */
 static const float WIDEST_ANGLE = 0.3f, DAMPING = 0.02f;
@@ -22,16 +22,16 @@ typedef struct {
 
 static svdimg_status sum_pairs(probe_rows planes, float water, pair_sums sums)
 {
-    size_t patches = planes.patches, cells = RINGS * patches, columns = probe_columns(planes);
-    SCOPED_BLOCK float *weighted = allocate(planes.rows * (columns + 2 * cells), sizeof(float));
+    size_t patches = planes.patches, rings = RINGS * patches, columns = probe_columns(planes);
+    SCOPED_BLOCK float *weighted = allocate(planes.rows * (columns + 2 * rings), sizeof(float));
     if (!weighted)
         return SVDIMG_OUT_OF_MEMORY;
-    float *weights = weighted + planes.rows * columns, *squares = weights + planes.rows * cells;
+    float *weights = weighted + planes.rows * columns, *squares = weights + planes.rows * rings;
     for (size_t p = 0; p < planes.rows; p++) {
         sums.bits[p] = 0;
         for (size_t ring = 0; ring < RINGS; ring++) {
-            float *square = squares + p * cells + ring * patches;
-            float *weight = weights + p * cells + ring * patches;
+            float *square = squares + p * rings + ring * patches;
+            float *weight = weights + p * rings + ring * patches;
             float count = (float)(RING_STARTS[ring + 1] - RING_STARTS[ring]);
             ring_variances(planes, p, ring, square);
             for (size_t i = 0; i < patches; i++) {
@@ -48,8 +48,8 @@ static svdimg_status sum_pairs(probe_rows planes, float water, pair_sums sums)
     int n = (int)planes.rows;
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, n, n, (int)columns, 1, weighted,
                 (int)columns, planes.values, (int)columns, 0, sums.slopes, n);
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, n, n, (int)cells, 1, weights, (int)cells,
-                squares, (int)cells, 0, sums.curvatures, n);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, n, n, (int)rings, 1, weights, (int)rings,
+                squares, (int)rings, 0, sums.curvatures, n);
     return SVDIMG_OK;
 }
 

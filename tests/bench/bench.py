@@ -13,13 +13,14 @@ import patch
 import pca
 import preview
 import size
+import stacks
 import web
 import whole
 from measure import PROGRAM, run
 
 PARTS = {"whole": whole, "patch": patch, "size": size, "lossless": lossless,
          "preview": preview, "web": web, "lab": lab, "pca": pca, "batch": batch,
-         "package": package}
+         "package": package, "stacks": stacks}
 ENDINGS = {".png", ".jpg", ".jpeg", ".ppm", ".pgm", ".pnm"}
 
 

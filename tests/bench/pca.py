@@ -10,7 +10,7 @@ from measure import (peak_megabytes, photos, print_table, psnr, race, read_pixel
 from tiles import write_tiles
 
 TABLE_SHAPE = 10 ** 6, 20
-TILES, TILE_SHAPE, COMPONENTS = 400, (112, 92), 40
+TILE_COUNTS, TILE_SHAPE, COMPONENTS = (400, 5000), (112, 92), 40
 NOISE = 20
 
 
@@ -41,9 +41,11 @@ def pca_rows(options):
     yield row(options.runs, f"`pca table`, {count:,} × {columns}", ("pca", "table", "table.csv"),
               fit_table)
 
-    paths = write_tiles(options.pictures, TILES, TILE_SHAPE, "tiles", ".pgm")
-    yield row(options.runs, f"`pca images`, {COMPONENTS} components of {TILES} grey crops",
-              ("pca", "images", *paths, "--components", COMPONENTS), partial(fit_pictures, paths))
+    for tiles in TILE_COUNTS:
+        paths = write_tiles(options.pictures, tiles, TILE_SHAPE, f"tiles-{tiles}", ".pgm")
+        yield row(options.runs, f"`pca images`, {COMPONENTS} components of {tiles:,} grey crops",
+                  ("pca", "images", *paths, "--components", COMPONENTS),
+                  partial(fit_pictures, paths))
 
 
 def non_local_means():

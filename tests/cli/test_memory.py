@@ -63,7 +63,8 @@ class Memory(CommandTest):
     def test_a_stack_takes_five_bytes_a_sample(self):
         source = cube(100, 300, 400)
         self.write("a.npy", npy_bytes(source))
-        for line in "compress a.npy", "decompress a.svdz -o a.tif", "compress a.tif --lossless":
+        for line in ("compress a.npy --lossless", "decompress a.svdz -o a.tif",
+                     "compress a.tif -k 2"):
             self.assertIn("--max-memory", self.under(1e7, *line.split()).stderr)
             done = self.under(5 * source.size + 64e6 - CODE_BYTES, *line.split())
             self.assertEqual(done.returncode, 0, done.stderr)

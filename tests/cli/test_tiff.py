@@ -20,6 +20,12 @@ def with_tag(data, code, value):
     return bytes(data)
 
 
+def with_next(data, offset):
+    """Points the first directory, which is at byte 8, to another."""
+    link = 10 + 12 * data[8]
+    return data[:link] + struct.pack("<I", offset) + data[link + 4:]
+
+
 def picture_in(name):
     return Image.open(io.BytesIO(Path(name).read_bytes()))
 
@@ -92,6 +98,12 @@ class Samples(ArrayTest):
         self.succeed("decompress", "a.svdz")
         self.assert_same(load("a.decoded.tif"), source)
 
+    def test_an_exif_thumbnail_is_no_frame(self):
+        data = tiff_bytes(cube(1)[0])
+        thumbnail = struct.pack("<HHHIII", 1, 513, 4, 1, 8, 0)
+        copy = self.round_trip("a.tif", with_next(data, len(data)) + thumbnail)
+        self.assert_same(load(copy), cube(1)[0])
+
     def test_the_thread_count_changes_no_byte(self):
         self.write("a.tif", tiff_bytes(cube(1, 700, 500)[0], compression="zlib", rowsperstrip=50))
         self.succeed("compress", "a.tif", "--lossless")
@@ -123,6 +135,7 @@ class Metadata(ArrayTest):
             before, after = (tags_of(name) for name in ("a.tif", self.round_trip("a.tif", data)))
             for code in [tag[0] for tag in extra] + [270, 282, 283, 296]:
                 self.assertEqual(after[code], before[code], code)
+        self.assertTrue(self.report("info", "a.svdz")["location"])
         self.succeed("decompress", "a.svdz", "-o", "copy.png")
         copy = picture_in("copy.png")
         self.assertEqual((copy.info["icc_profile"], copy.getexif()[315]), (profile, "Someone"))
@@ -166,6 +179,9 @@ class Refusals(ArrayTest):
             self.refuse_file(data[:200] + bytes(200) + data[400:], "damaged")
         data = pillow_bytes(noisy, compression="jpeg")
         self.refuse_file(data[:600] + b"\xff\xd9" + data[602:], "damaged")
+
+    def test_a_loop_of_pages_is_refused(self):
+        self.refuse_file(with_next(tiff_bytes(cube(1)[0]), 8), "loop")
 
     def test_what_is_not_read_is_named(self):
         grey = cube(1)[0]

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/commands/compress_stack.h"
 #include "cli/files/frames.h"
+#include "cli/files/paths.h"
 #include "cli/print/message.h"
 
 /* Below this, a container's own framing leaves no target that could help. */
@@ -113,7 +114,8 @@ static int check_target(const cli_options *options)
 static int run(const cli_options *options)
 {
     int status = check_target(options);
-    if (status == EXIT_DONE && options->given[OPTION_STACK])
+    if (status == EXIT_DONE && options->given[OPTION_STACK] &&
+        (options->operand_count > 1 || path_is_folder(*options->operands)))
         return compress_as_stack(options);
     batch_command batch = {"compressing", INPUT_PICTURE, ".svdz", true, .run = compress_file};
     return status == EXIT_DONE ? batch_run(&batch, options) : status;

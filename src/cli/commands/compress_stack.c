@@ -60,7 +60,7 @@ static char *name_output(const cli_options *options)
     for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/';)
         folder[--end] = 0;
     const char *name = path_name(folder);
-    if (options->operand_count > 1 || !path_is_folder(folder) ||
+    if (options->operand_count > 1 ||
         (!name[strspn(name, ".")] && !realpath(*options->operands, folder)))
         return NULL;
     return new_text("%s.svdz", output ? path_join(output, path_name(folder)).text : folder);

@@ -12,6 +12,8 @@ enum {
     TAG_PRIMARIES = 0x013f,
     TAG_THUMBNAIL_OFFSET = 0x0201,
     TAG_THUMBNAIL_SIZE = 0x0202,
+    TAG_MAP_TIE_POINTS = 0x8482,
+    TAG_MAP_TRANSFORM = 0x85d8,
     TAG_EXIF_DIRECTORY = 0x8769,
     TAG_GPS_DIRECTORY = 0x8825,
     TAG_SUBJECT_AREA = 0x9214,
@@ -206,5 +208,7 @@ bool exif_has_location(const svdimg_bytes *exif)
 {
     size_t gps = value_of(exif, main_directory(exif), TAG_GPS_DIRECTORY);
     size_t degrees = value_of(exif, gps, TAG_LATITUDE);
-    return degrees && number_at(exif, degrees + 4, 4) != 0;
+    return (degrees && number_at(exif, degrees + 4, 4) != 0) ||
+           find_entry(exif, main_directory(exif), TAG_MAP_TIE_POINTS) ||
+           find_entry(exif, main_directory(exif), TAG_MAP_TRANSFORM);
 }

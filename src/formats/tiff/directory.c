@@ -42,7 +42,8 @@ tiff_directory directory_at(byte_reader file, uint64_t offset)
     byte_reader rest = reader_at(file, offset ? offset : SIZE_MAX);
     size_t count = min_size(read_number(&rest, form, form.big_tiff ? 8 : 2), UINT16_MAX);
     byte_reader entries = read_part(&rest, count * (4 + 2 * offset_bytes(form)));
-    return (tiff_directory){file, entries, read_number(&rest, form, offset_bytes(form))};
+    uint64_t next = read_number(&rest, form, offset_bytes(form));
+    return (tiff_directory){file, entries, offset, next, rest.failed};
 }
 
 tiff_directory first_directory(byte_reader file)

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     byte_reader file, entries;
-    uint64_t next; /* the offset of the directory that follows, or 0 */
+    uint64_t offset, next; /* its own, and that of the directory that follows or 0 */
+    bool is_cut_off;
 } tiff_directory;
 
 tiff_form tiff_form_of(byte_reader file);

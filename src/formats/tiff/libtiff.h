@@ -10,20 +10,17 @@
 #define LIBTIFF_FUNCTIONS(X)                                                                       \
     X(ClientOpenExt)                                                                               \
     X(Close)                                                                                       \
-    X(CurrentDirOffset)                                                                            \
     X(GetField)                                                                                    \
     X(GetFieldDefaulted)                                                                           \
     X(GetStrileByteCount)                                                                          \
     X(GetStrileOffset)                                                                             \
     X(IsCODECConfigured)                                                                           \
     X(IsTiled)                                                                                     \
-    X(LastDirectory)                                                                               \
     X(OpenOptionsAlloc)                                                                            \
     X(OpenOptionsFree)                                                                             \
     X(OpenOptionsSetErrorHandlerExtR)                                                              \
     X(OpenOptionsSetMaxSingleMemAlloc)                                                             \
     X(OpenOptionsSetWarningHandlerExtR)                                                            \
-    X(ReadDirectory)                                                                               \
     X(ReadEncodedStrip)                                                                            \
     X(ReadEncodedTile)                                                                             \
     X(ReadRGBAImageOriented)                                                                       \

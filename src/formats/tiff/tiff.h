@@ -75,7 +75,7 @@ void tiff_free(tiff_file *tiff);
 
 /* Describes the page that the stream is at, or refuses it by name. */
 svdimg_status tiff_describe_page(svdimg_context *context, const tiff_stream *stream,
-                                 bool has_no_data, tiff_page *page);
+                                 tiff_directory tags, bool has_no_data, tiff_page *page);
 
 /* Fills the planes of the file's raster. */
 svdimg_status tiff_decode(svdimg_context *context, const tiff_file *tiff);

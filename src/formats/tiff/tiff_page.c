@@ -161,11 +161,11 @@ static svdimg_status measure_pieces(svdimg_context *context, TIFF *tiff, tiff_pa
 }
 
 svdimg_status tiff_describe_page(svdimg_context *context, const tiff_stream *stream,
-                                 bool has_no_data, tiff_page *page)
+                                 tiff_directory tags, bool has_no_data, tiff_page *page)
 {
     TIFF *tiff = stream->tiff;
     *page = (tiff_page){
-        .offset = libtiff.CurrentDirOffset(tiff),
+        .offset = tags.offset,
         .shape = {long_field(tiff, TIFFTAG_IMAGEWIDTH), long_field(tiff, TIFFTAG_IMAGELENGTH)},
         .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
         .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
@@ -176,7 +176,6 @@ svdimg_status tiff_describe_page(svdimg_context *context, const tiff_stream *str
     libtiff.GetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     page->shape.order = (file_order){SVDIMG_TIFF, 0, page->samples > 1 ? page->samples : 0,
                                      page->planar, .photometric = photometric};
-    tiff_directory tags = directory_at(stream->in, page->offset);
     unsigned compression = short_field(tiff, TIFFTAG_COMPRESSION);
     if (!libtiff.IsCODECConfigured((uint16_t)compression))
         return FAIL(context, SVDIMG_UNSUPPORTED,

@@ -1,7 +1,8 @@
 /* The pages of a TIFF taken together. */
 #include "formats/tiff/tiff.h"
 
-#include <locale.h>
+#include "base/scoped.h"
+
 #include <stdlib.h>
 
 enum { TAG_METAMORPH_PLANES = 33629 };
@@ -18,12 +19,10 @@ static svdimg_status damaged(svdimg_context *context, const tiff_stream *stream,
 static bool parse_number(byte_reader text, double *value)
 {
     char digits[64] = {0}, *end = digits;
-    locale_t plain = text.left ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
-    if (!plain)
+    if (!text.left)
         return false;
     memcpy(digits, text.data, min_size(text.left, sizeof digits - 1));
-    *value = strtod_l(digits, &end, plain);
-    freelocale(plain);
+    *value = strtod_l(digits, &end, plain_locale());
     return end > digits;
 }
 
@@ -48,27 +47,36 @@ static bool are_alike(const raster *a, const raster *b)
            a->alpha == b->alpha && a->order.inverted == b->order.inverted;
 }
 
-static svdimg_status add_page(svdimg_context *context, const tiff_stream *stream, size_t number,
-                              tiff_file *tiff)
+/* EXIF's thumbnail is a directory with no size. */
+static bool is_preview(tiff_directory tags)
 {
-    tiff_directory tags = directory_at(tiff->file, libtiff.CurrentDirOffset(stream->tiff));
-    double kind = tag_number(directory_find(tags, TIFFTAG_SUBFILETYPE));
-    unsigned flags = kind < 8 ? (unsigned)kind : 0;
-    if (flags & FILETYPE_REDUCEDIMAGE || directory_find(tags, TIFFTAG_SUBIFD).value.left)
-        tiff->notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
-    if (flags & FILETYPE_REDUCEDIMAGE)
-        return SVDIMG_OK;
-    if (flags & FILETYPE_MASK)
+    return tag_integer(directory_find(tags, TIFFTAG_SUBFILETYPE), 0) & FILETYPE_REDUCEDIMAGE ||
+           (directory_find(tags, TIFFTAG_JPEGIFOFFSET).number &&
+            !directory_find(tags, TIFFTAG_IMAGEWIDTH).number);
+}
+
+static svdimg_status add_page(svdimg_context *context, tiff_stream *stream, tiff_directory tags,
+                              size_t number, tiff_file *tiff)
+{
+    if (!libtiff.SetSubDirectory(stream->tiff, tags.offset) || stream->ran_out)
+        return damaged(context, stream, number);
+    if (tag_integer(directory_find(tags, TIFFTAG_SUBFILETYPE), 0) & FILETYPE_MASK)
         return FAIL(context, SVDIMG_UNSUPPORTED,
                     "a TIFF with a mask in a page of its own is not read; make the mask an alpha "
                     "band, or a no-data value");
-    if (page_count(tiff) == SVDIMG_MAX_FRAMES)
-        return FAIL(context, SVDIMG_OVER_LIMIT, "the TIFF has over %d pages", SVDIMG_MAX_FRAMES);
-    if (!tiff->pages.size)
-        tiff->has_no_data =
-            parse_number(directory_find(tags, TIFFTAG_GDAL_NODATA).value, &tiff->no_data);
+    double no_data = 0;
+    bool has_no_data = parse_number(directory_find(tags, TIFFTAG_GDAL_NODATA).value, &no_data);
+    if (!tiff->pages.size) {
+        tiff->has_no_data = has_no_data;
+        tiff->no_data = no_data;
+    } else if (has_no_data && isfinite(no_data) &&
+               !(tiff->has_no_data && no_data == tiff->no_data)) {
+        return FAIL(context, SVDIMG_UNSUPPORTED,
+                    "page %zu has another no-data value than the first; tiffsplit parts them",
+                    number);
+    }
     tiff_page page;
-    TRY(tiff_describe_page(context, stream, tiff->has_no_data, &page));
+    TRY(tiff_describe_page(context, stream, tags, tiff->has_no_data, &page));
     const tiff_page *first = tiff->pages.size ? page_at(tiff, 0) : &page;
     if (page.shape.width != first->shape.width || page.shape.height != first->shape.height)
         return FAIL(context, SVDIMG_UNSUPPORTED,
@@ -87,19 +95,30 @@ static svdimg_status add_page(svdimg_context *context, const tiff_stream *stream
     return tiff->pages.failed ? FAIL_MEMORY(context) : SVDIMG_OK;
 }
 
-/* Without mapping, so that the stream sees a read past its end. */
-static svdimg_status add_pages(svdimg_context *context, tiff_stream *stream, tiff_file *tiff)
+/* Without mapping, so that the stream sees a read past its end. A loop comes back to the last
+ * directory whose number was a power of two. */
+static svdimg_status add_pages(svdimg_context *context, tiff_file *tiff)
 {
-    bool found = tiff_open(context, stream, "rm");
-    for (size_t number = 1;; number++) {
-        if (!found ||
-            directory_at(tiff->file, libtiff.CurrentDirOffset(stream->tiff)).entries.failed)
-            return damaged(context, stream, number);
-        TRY(add_page(context, stream, number, tiff));
-        if (libtiff.LastDirectory(stream->tiff))
-            return stream->ran_out ? damaged(context, stream, number) : SVDIMG_OK;
-        stream->cause[0] = 0;
-        found = libtiff.ReadDirectory(stream->tiff);
+    SCOPED(tiff_close) tiff_stream stream = {.in = tiff->file};
+    tiff_directory tags = first_directory(tiff->file);
+    uint64_t marked = 0;
+    if (!tiff_open(context, &stream, "rmh"))
+        return damaged(context, &stream, 1);
+    for (size_t number = 1;; number++, tags = directory_at(tiff->file, tags.next)) {
+        if (number > (size_t)2 * SVDIMG_MAX_FRAMES)
+            return FAIL(context, SVDIMG_OVER_LIMIT, "the TIFF has over %d pages",
+                        SVDIMG_MAX_FRAMES);
+        stream.ran_out = tags.is_cut_off;
+        stream.cause[0] = 0;
+        if (tags.is_cut_off || tags.offset == marked)
+            return damaged(context, &stream, number);
+        marked = number & (number - 1) ? marked : tags.offset;
+        if (is_preview(tags) || directory_find(tags, TIFFTAG_SUBIFD).number)
+            tiff->notices |= SVDIMG_NOTICE_EXTRA_PICTURES;
+        if (!is_preview(tags))
+            TRY(add_page(context, &stream, tags, number, tiff));
+        if (!tags.next)
+            return SVDIMG_OK;
     }
 }
 
@@ -113,12 +132,8 @@ svdimg_status tiff_survey(svdimg_context *context, byte_reader file, tiff_file *
 {
     *tiff = (tiff_file){.file = file};
     TRY(libtiff_load(context));
-    if (!is_camera_raw(file)) {
-        tiff_stream stream = {.in = file};
-        svdimg_status status = add_pages(context, &stream, tiff);
-        tiff_close(&stream);
-        TRY(status);
-    }
+    if (!is_camera_raw(file))
+        TRY(add_pages(context, tiff));
     size_t count = page_count(tiff);
     if (!count)
         return FAIL(context, SVDIMG_UNSUPPORTED,

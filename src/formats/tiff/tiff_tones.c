@@ -45,8 +45,9 @@ svdimg_status tiff_convert_tones(const tiff_file *tiff, size_t index)
     size_t pixels = page->shape.width * page->shape.height;
     int depth = page->bits > 8 ? 16 : 8;
     bool indexed = page->tones == TONES_PALETTE, inks = page->tones == TONES_INKS;
-    /* With a no-data value the samples are numbers, and stay as they are. */
-    if (indexed || inks || page->inverted || (page->bits % 8 && !tiff->has_no_data)) {
+    /* Bands, and samples with a no-data value, are numbers, and stay as they are. */
+    bool is_picture = raster_frames(&page->shape) == 1 && !tiff->has_no_data;
+    if (indexed || inks || page->inverted || (page->bits % 8 && is_picture)) {
         uint16_t *table = allocate((size_t)1 << page->bits, sizeof *table);
         if (!table)
             return SVDIMG_OUT_OF_MEMORY;

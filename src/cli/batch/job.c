@@ -38,6 +38,7 @@ bool job_inspect_stack(file_job *job, const svdimg_info *info, svdimg_stack *sta
 
 /* Makes the folders above an output. Each is as private as the one that it mirrors, which may be
  * all that guards a picture. */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each level */
 static bool make_folders(const char *input, const char *output, int levels)
 {
     char source[PATH_MAX], folder[PATH_MAX];

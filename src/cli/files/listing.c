@@ -44,8 +44,7 @@ static bool is_picture(const cli_options *options, const char *path)
             input_probe_file(options, path, INPUT_PICTURE) != SVDIMG_UNRECOGNISED);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the folders go, and links to them are not followed
- */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the folders go; links are not followed */
 static bool add_folder(const cli_options *options, const char *folder, bool deep, path_list *list,
                        path_list *others)
 {

@@ -134,7 +134,7 @@ double npy_number(const npy_array *array, size_t offset)
         uint32_t bits;
         float value;
     } narrow = {(uint32_t)wide.bits};
-    uint64_t sign = UINT64_C(1) << (8 * array->bytes - 1);
+    uint64_t sign = UINT64_C(0x80) << 8 * ((array->bytes - 1) % 8);
     if (array->kind == 'f')
         return array->bytes == 8   ? wide.value
                : array->bytes == 4 ? narrow.value

@@ -93,9 +93,9 @@ static svdimg_status write_pages(svdimg_context *context, tiff_writing *writing,
 {
     SCOPED(buffer_free) byte_buffer coded = {0};
     enum { STRIPS_AT_A_TIME = 128 };
-    size_t total = writing->shape->count / writing->samples * writing->strips.count;
-    size_t to_a_page =
-        page_samples(&writing->shape->order) / writing->samples * writing->strips.count;
+    const file_order *order = &writing->shape->order;
+    size_t to_a_page = (order->planar ? page_samples(order) : 1) * writing->strips.count;
+    size_t total = max_size(order->pages, 1) * to_a_page;
     for (size_t index = 0; index < total;) {
         writing->first = index;
         coded.size = 0;

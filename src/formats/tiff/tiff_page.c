@@ -166,7 +166,8 @@ svdimg_status tiff_describe_page(svdimg_context *context, const tiff_stream *str
     TIFF *tiff = stream->tiff;
     *page = (tiff_page){
         .offset = tags.offset,
-        .shape = {long_field(tiff, TIFFTAG_IMAGEWIDTH), long_field(tiff, TIFFTAG_IMAGELENGTH)},
+        .shape = {long_field(tiff, TIFFTAG_IMAGEWIDTH),
+                  .height = long_field(tiff, TIFFTAG_IMAGELENGTH)},
         .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
         .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
     };

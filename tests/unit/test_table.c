@@ -63,6 +63,8 @@ static void ways_of_saving_give_one_table(void **state)
         "Survey,,,,\nYear,2024,,,\n,,,,\nx,y,kind,,\n1.5,-2,a b,,\n3,4.25,c,,\n,,,,\n",
         "Survey, second part\nx,y,kind\n1.5,-2,a b\n3,4.25,c\n\nSource: our own\n",
         "# a \"note, \"\nx,y,kind\n1.5,-2,a b\n#9,9,z\n# 1,2,z\n3,4.25,c\n# end\n",
+        "## 1 2\n## x y kind\n1.5 -2 \"a b\"\n  # 5 6 z\n3 4.25 c\n",
+        "#x,y,kind\n1.5,-2,a b\n3,4.25,c\n",
         "# x,y,kind\n1.5,-2,a b\n3,4.25,c\n",
         "x,y,kind\n-,-,\n1.5,2-,a b\n3,4.25,c\n",
         "```\nx,y,kind\n1.5,-2,a b\n3,4.25,c\n```\n",

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NUMBER = 400 };
+enum { LONGEST_NUMBER = 400, MOST_AFFIXES = 7 };
 
 static const char DIGITS[] = "0123456789";
 static const char MISSING[] =
@@ -40,8 +40,9 @@ bool cell_is_plain(const char *cell, double *value)
 static char take_character(const char **text)
 {
     for (const char *const *pair = SPELLINGS; (uint8_t) * *text > 127 && *pair; pair++) {
-        if (strncmp(*text, *pair + 1, strlen(*pair + 1)) == 0) {
-            *text += strlen(*pair + 1);
+        const char *spelling = *pair + 1;
+        if (strncmp(*text, spelling, strlen(spelling)) == 0) {
+            *text += strlen(spelling);
             return **pair;
         }
     }
@@ -52,7 +53,7 @@ static char take_character(const char **text)
 static const char *take_affixes(const char *text, char *signs, char *units)
 {
     for (; *text && strchr("+-()%$\1\2\3\4 ", *text); text++)
-        if (*text != ' ')
+        if (*text != ' ' && strlen(signs) + strlen(units) < MOST_AFFIXES)
             strncat(strchr("+-()", *text) ? signs : units, text, 1);
     return text;
 }
@@ -85,7 +86,7 @@ static bool move_grouped_digits(const char **text, char mark, char **plain)
 static bool read_displayed(const char *text, char mark, cell_content *number)
 {
     char plain[LONGEST_NUMBER + sizeof "e-2"], *end = plain;
-    char signs[LONGEST_NUMBER + 1] = "", units[LONGEST_NUMBER + 1] = "";
+    char signs[MOST_AFFIXES + 1] = "", units[MOST_AFFIXES + 1] = "";
     text = take_affixes(text, signs, units);
     if (!move_grouped_digits(&text, mark, &end))
         return false;

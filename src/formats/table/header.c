@@ -137,10 +137,12 @@ static svdimg_status find_top(svdimg_context *context, table_layout *layout, siz
         /* A title that a spreadsheet has padded with empty cells fits too. */
         bool wide = record_fits(layout, record) && (record->filled > 1 || layout->used == 1) &&
                     2 * (words + entries) >= numeric;
-        if (record_is_comment(layout, record) && strcmp(record_cell(record, 0), "#") != 0) {
+        bool numbers_rows = !record->is_comment && strcmp(record_cell(record, 0), "#") == 0;
+        if (record_is_comment(layout, record) && !numbers_rows) {
             bool fits = wide && !data && record->filled >= layout->used && given != HEADER_ABSENT;
-            comment = fits ? (text_span){strchr(record->text.start, '#') + 1, record->text.end, 0}
-                           : (text_span){0};
+            comment =
+                fits ? (text_span){record->text.start + !record->is_comment, record->text.end, 0}
+                     : (text_span){0};
             continue;
         }
         bool headed = layout->header.start, below = layout->header.end == record->text.start;

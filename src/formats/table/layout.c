@@ -64,9 +64,10 @@ static trial try_delimiter(table_layout *layout, char delimiter)
         }
     }
     for (read_sample(layout, layout->body.start, 0); records_next(record);) {
+        if (record->is_comment)
+            continue;
         result.irregular += *record->text.start != '#' && record->count != result.width;
-        result.headed |=
-            record->count == result.width && !record_numbers(record) && !record->is_comment;
+        result.headed |= record->count == result.width && !record_numbers(record);
     }
     return result;
 }

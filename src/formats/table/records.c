@@ -73,7 +73,10 @@ static void parse_record(record_reader *reader, text_span line)
     while (first + 1 < line.end && *first == ' ')
         first++;
     reader->is_comment = *first == '#' && (first + 1 == line.end || strchr(" #", first[1]));
-    parse_line(reader, (text_span){first + reader->is_comment, line.end, 0});
+    const char *cells = first;
+    while (reader->is_comment && cells < line.end && *cells == '#')
+        cells++;
+    parse_line(reader, (text_span){cells, line.end, 0});
     while (reader->open_quote && *first != '#' && reader->rest.start < reader->rest.end)
         parse_line(reader, take_line(&reader->rest, reader->newline));
     if (!reader->failed)

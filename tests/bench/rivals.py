@@ -91,8 +91,8 @@ def avif(for_the_eye):
                      "container", partial(aomenc, tuning), levels)
     printed = run("avifenc", "--version")
     found = version(printed, "aom")
-    caveat = (". **This is old**: from 3.12 libaom has `tune=iq`, which is much better for the "
-              "eye. Put such an `aomenc` on PATH to compare with it") * is_before(found, 3, 12)
+    caveat = (". **This is old**: from 3.12 libaom has `tune=iq`, which codes for the eye. "
+              "Put such an `aomenc` on PATH to compare with it") * is_before(found, 3, 12)
     return Codec("AVIF", f"libavif {version(printed)} with libaom {found}, speed 6, 8 bits, 4:4:4"
                  + caveat, avifenc, levels)
 

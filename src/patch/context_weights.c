@@ -18,17 +18,7 @@ FITTED context_weights FORMAT_2[2][3] = {
      {8, 10, 0, 22, -14, 30, 28, 27, 12, 5, 7, 6, -5, 9, 7, 6},
      {14, 2, 8, 31, -6, 2, 14, 22, 8, 8, 7, 8, 12, 7, -2, 3}}};
 
-/* From a stack's fourth plane on, the planes before are much like it. */
-FITTED context_weights LATER_PLANES[3] = {
-    {12, -2, 25, 60, -14, 17, 24, 8, 10, 7, 12, 5, -3, 9, 21, 5},
-    {6, 8, 1, 21, -12, 31, 27, 27, 12, 4, 6, 4, -7, 10, 5, 6},
-    {13, 1, 8, 29, -4, 4, 12, 22, 7, 8, 7, 9, 12, 7, -1, 5}};
-
 const context_weights *plane_weights(const patch_factors *factors, size_t plane)
 {
-    if (factors->version == 1)
-        return FORMAT_1[plane > 0];
-    if (plane >= SVDIMG_MAX_CHANNELS)
-        return LATER_PLANES;
-    return FORMAT_2[plane > 0];
+    return (factors->version == 1 ? FORMAT_1 : FORMAT_2)[plane > 0];
 }

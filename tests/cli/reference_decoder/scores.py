@@ -3,7 +3,7 @@ from .blocks import advance, beside
 from .fields import cap, require
 from .single import subtract
 
-# By version; for plane 0, for planes 1 and 2, and for the rest; for v = 0, u = 0 and other layers.
+# By version; for plane 0 and for the others; in each for v = 0, u = 0 and other layers.
 WEIGHTS = {
     1: [[[23, 6, 16, 29, -20, 14, 21, 26, 6, 4, 8, 10, 4, 0, 0, 13],
          [8, 8, 8, 21, -22, 22, 26, 21, 9, 4, 8, 12, 0, 0, 0, 15],
@@ -16,10 +16,7 @@ WEIGHTS = {
          [12, 5, 15, 23, -13, 8, 32, 27, 7, 6, 11, 16, 7, 0, 0, 17]],
         [[14, -1, 26, 59, -12, 16, 25, 8, 10, 7, 12, 6, -4, 9, 21, 5],
          [8, 10, 0, 22, -14, 30, 28, 27, 12, 5, 7, 6, -5, 9, 7, 6],
-         [14, 2, 8, 31, -6, 2, 14, 22, 8, 8, 7, 8, 12, 7, -2, 3]],
-        [[12, -2, 25, 60, -14, 17, 24, 8, 10, 7, 12, 5, -3, 9, 21, 5],
-         [6, 8, 1, 21, -12, 31, 27, 27, 12, 4, 6, 4, -7, 10, 5, 6],
-         [13, 1, 8, 29, -4, 4, 12, 22, 7, 8, 7, 9, 12, 7, -1, 5]]]}
+         [14, 2, 8, 31, -6, 2, 14, 22, 8, 8, 7, 8, 12, 7, -2, 3]]]}
 
 
 def layers(side, diagonals):
@@ -98,7 +95,7 @@ def read_stripe(stream, means, side, rows, version):
     """For each of the rows, each plane's values."""
     planes = []
     for p, mean in enumerate(means):
-        planes.append(Plane(mean, side, planes[-2:], WEIGHTS[version][(p > 0) + (p > 2)]))
+        planes.append(Plane(mean, side, planes[-2:], WEIGHTS[version][p > 0]))
     values = [[plane.read_row(stream, r, r == rows[0]) for plane in planes] for r in rows]
     stream.finish()
     return values

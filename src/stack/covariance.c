@@ -58,9 +58,8 @@ static svdimg_status add_products(void *argument, size_t index, void *scratch)
                         work.strip, STRIP, start > first, work.spare, (int)bands);
             continue;
         }
-        for (size_t band = 0; band < bands; band++)
-            for (size_t i = band * STRIP; i < band * STRIP + count; i++)
-                ((double *)work.spare)[i] = work.strip[i];
+        matrix_view strip = matrix_of(work.strip, SVDIMG_ENTRIES_FLOAT, bands, STRIP);
+        SIMD_CALL(read_doubles)(&strip, (matrix_block){0, 0, bands, count}, 1, work.spare, STRIP);
         cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, (int)bands, (int)count, 1, work.spare,
                     STRIP, 1, sums, (int)bands);
     }

@@ -313,7 +313,7 @@ static void frames_and_first_ranks_match_the_whole(void **state)
     svdimg_stack stack = make_stack(7, 70, 33, 4, SVDIMG_ENTRIES_UINT8, 6), part, other;
     for (size_t frame = 0; frame < 7; frame++)
         assert_ok(svdimg_metadata_add(context, &stack.frame_metadata[frame], SVDIMG_META_NAME,
-                                      "abcdefg" + frame, 1));
+                                      &"abcdefg"[frame], 1));
     static const svdimg_option TARGETS[] = {SVDIMG_OPTION_RANK, SVDIMG_OPTION_PSNR,
                                             SVDIMG_OPTION_LOSSLESS};
     for (size_t t = 0; t < COUNT_OF(TARGETS); t++) {

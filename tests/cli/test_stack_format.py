@@ -2,7 +2,7 @@
 import unittest
 
 from reference_decoder import decode_stack
-from stored_stacks import RANKS, cases, compress, decode_with_program, digest
+from stored_stacks import FOLDER, RANKS, cases, compress, decode_with_program, digest
 
 
 def decode_with_reference(data, rank):
@@ -10,6 +10,16 @@ def decode_with_reference(data, rank):
 
 
 class StackFormatTest(unittest.TestCase):
+    def test_both_decoders_give_the_stored_samples(self):
+        lines = [line.split() for line in (FOLDER / "decoded.txt").read_text().splitlines()]
+        self.assertEqual({name for _, name, _ in lines}, {f"{name}.svdz" for name in cases()})
+        for expected, name, rank in lines:
+            for decode in decode_with_program, decode_with_reference:
+                with self.subTest(file=name, rank=rank, decoder=decode.__name__):
+                    data = (FOLDER / name).read_bytes()
+                    self.assertEqual(digest(decode(data, None if rank == "all" else int(rank))),
+                                     expected)
+
     def test_fresh_files_decode_alike(self):
         for name, case in cases().items():
             data = compress(*case)

@@ -108,7 +108,9 @@ static bool points_to_directory(unsigned number)
 void tag_list_add(tag_list *list, tiff_tag tag)
 {
     bool is_offset = tag.type == TIFF_IFD || tag.type == TIFF_IFD8;
-    if (tag.value.failed || (is_offset && !points_to_directory(tag.number)))
+    /* Readers of EXIF take the orientation from its entry, where they would find a new offset. */
+    bool is_misshapen = tag.number == TIFFTAG_ORIENTATION && tag.value.left > 4;
+    if (tag.value.failed || is_misshapen || (is_offset && !points_to_directory(tag.number)))
         list->dropped = true;
     else
         buffer_append(&list->tags, &tag, sizeof tag);

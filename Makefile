@@ -185,7 +185,7 @@ lint-format: need-lint
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
 
 lint-scripts: need-lint
-	$(Q)flake8 --max-line-length 100 tests docs
+	$(Q)flake8 --max-line-length 100 tests docs samples
 	$(Q)shellcheck .ci/run $(wildcard .ci/*.sh samples/*.sh src/*/*.sh src/*/*/*.sh tests/*/*.sh src/cli/*.bash)
 
 # Each tsconfig.json names a set of scripts whose JSDoc types are checked together.

@@ -77,6 +77,7 @@ bench   python3-numpy           module numpy
 bench   python3-scipy           module scipy
 bench   python3-sklearn         module sklearn
 bench   python3-skimage         module skimage
+bench   python3-tifffile        module tifffile
 bench   python3-pil             module PIL
 bench   python3-matplotlib      module matplotlib
 bench   webp                    program cwebp

@@ -14,13 +14,14 @@ import pca
 import preview
 import size
 import stacks
+import tiff
 import web
 import whole
 from measure import PROGRAM, run
 
 PARTS = {"whole": whole, "patch": patch, "size": size, "lossless": lossless,
          "preview": preview, "web": web, "lab": lab, "pca": pca, "batch": batch,
-         "package": package, "stacks": stacks}
+         "package": package, "stacks": stacks, "tiff": tiff}
 ENDINGS = {".png", ".jpg", ".jpeg", ".ppm", ".pgm", ".pnm"}
 
 

@@ -543,7 +543,7 @@ typedef struct {
     size_t unmatched;                 /* samples that are missing in only one of the two */
 } svdimg_stack_errors;
 
-/* The two must agree in frames, size and colour. Integers of different types count as 0 to 1. */
+/* The two must agree in frames, size and colour. 8 bits unsigned are scaled to match 16. */
 SVDIMG_CHECKED svdimg_status svdimg_compare_stacks(svdimg_context *context, const svdimg_stack *a,
                                                    const svdimg_stack *b,
                                                    svdimg_stack_errors *errors);

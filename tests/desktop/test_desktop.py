@@ -8,7 +8,7 @@ from pathlib import Path
 from support import ROOT, CommandTest, scene
 
 INSTALLED = Path(os.environ["INSTALLED"])
-STORED = sorted(ROOT.glob("tests/data/format-*/*.svdz"))
+STORED = sorted(ROOT.glob("tests/data/format-*/**/*.svdz"))
 (LOADERS,) = INSTALLED.rglob("loaders.cache")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from support import PROGRAM, ROOT, parse_picture
 
 PACKAGE = os.environ.get("NPM_PACKAGE")
-STORED = sorted(ROOT.glob("tests/data/format-*/*.svdz"))
+STORED = sorted(ROOT.glob("tests/data/format-*/**/*.svdz"))
 
 
 def program(*arguments):

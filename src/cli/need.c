@@ -80,6 +80,11 @@ void need_note_stack(const svdimg_stack *stack)
                                                (2 * SAMPLE_BYTES_OF[stack->type] + WORK_BYTES);
 }
 
+void need_forget_stack(void)
+{
+    stack_need.known = false;
+}
+
 phrase limit_phrase(void)
 {
     return bytes_phrase((double)asked->settings.max_memory);
@@ -105,7 +110,7 @@ static double highest_rank(double stored, double side)
 phrase need_phrase(const svdimg_context *context, const char *file)
 {
     svdimg_shortage seen = svdimg_last_shortage(context);
-    if (TAKE(stack_need.known))
+    if (stack_need.known)
         return phrase_of("%s %.0f MB",
                          stack_need.bytes > (double)seen.wanted ? "up to" : "at least",
                          ceil(fmax(stack_need.bytes, (double)seen.wanted) / 1e6));

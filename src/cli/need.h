@@ -13,6 +13,7 @@ void need_note_text(const uint8_t *head, size_t size, size_t whole);
 
 /* Says that this thread works on a stack: of this shape, or NULL while that is unknown. */
 void need_note_stack(const svdimg_stack *stack);
+void need_forget_stack(void);
 
 phrase limit_phrase(void);
 

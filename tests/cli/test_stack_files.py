@@ -246,6 +246,7 @@ class Folders(ArrayTest):
     def test_misuse_is_refused(self):
         self.write_frames(["in/1.png", "in/2.png"])
         os.mkdir("empty")
+        self.refuse("compress", "in", saying="--stack")
         self.refuse("compress", "--stack", "empty", saying="no pictures")
         self.refuse("compress", "--stack", "in/1.png", "in/2.png", status=2, saying="-o")
         self.refuse("compress", "--stack", "in", "-r", status=2, saying="--recursive")

@@ -4,6 +4,7 @@
 #include "cli/batch/clashes.h"
 #include "cli/engine.h"
 #include "cli/files/output.h"
+#include "cli/need.h"
 #include "cli/print/message.h"
 #include "cli/print/progress.h"
 #include "cli/print/text.h"
@@ -52,6 +53,7 @@ static void outcome_free(job_outcome *outcome)
 
 static bool run_job(const batch_command *command, file_job *job)
 {
+    need_forget_stack();
     if (command->only_reads)
         return command->run(job);
     return job_read(job, command->kinds) && (command->names_output || job_check_output(job)) &&

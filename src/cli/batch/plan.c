@@ -150,7 +150,9 @@ static void add_operand(batch_plan *plan, char *operand, bool into_folder)
     } else if (plan->options->given[OPTION_RECURSIVE]) {
         add_tree(plan, operand);
     } else {
-        print_error(operand, "this is a folder; use -r for the files in it");
+        bool compresses = plan->kinds == INPUT_PICTURE && strcmp(plan->ending, ".svdz") == 0;
+        print_error(operand, "this is a folder; use -r for the files in it%s",
+                    compresses ? ", or --stack to make them one" : "");
         plan->failed++;
     }
 }

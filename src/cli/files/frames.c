@@ -66,7 +66,8 @@ bool frames_decode(svdimg_context *context, const cli_options *options, input_fi
 {
     *frames = (input_frames){0};
     svdimg_content content = input_content(context, input);
-    if (content < (options->given[OPTION_FRAME_AXIS] ? SVDIMG_HOLDS_PICTURE : SVDIMG_HOLDS_MATRIX))
+    if (content == SVDIMG_HOLDS_OTHER ||
+        (content == SVDIMG_HOLDS_PICTURE && !options->given[OPTION_FRAME_AXIS]))
         return input_decode(context, options, input, &frames->image);
     if (!decode_stack(context, options, input, &frames->stack))
         return false;

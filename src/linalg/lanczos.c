@@ -22,6 +22,9 @@ static const double ROUNDING_ONLY = 1e-10;
  * belongs to it may be this many residuals away. */
 static const double UNRESOLVED = 3;
 
+/* Where the values past the rank keep this share of the last, the gaps are less to be trusted. */
+static const double NEARLY_FLAT = 0.97;
+
 /* For each block of a cluster, rounding leaves a missed copy at least the first share. By the
  * second it outweighs all that lies below it. */
 static const double FAINTEST_COPY = 1e-12, PLAIN_COPY = 2e3;
@@ -149,31 +152,41 @@ static bool ends_full_cluster(const krylov_basis *basis, size_t k)
 }
 
 /* How high the values left out may reach, for Ritz value k. Mixing with the next few after the rank
- * costs next to nothing, so this skips them. */
+ * costs next to nothing, so this skips them, unless they end a cluster: then those that it hides
+ * may be as high as any of its last block. */
 static double ceiling_of_rest(const krylov_basis *basis, size_t k, size_t rank)
 {
     size_t last = rank + GUARD - 1, end = max_size(k, BLOCK - 1);
-    while (end < last && !ends_full_cluster(basis, end))
+    while (end <= last && !ends_full_cluster(basis, end))
         end++;
-    end = min_size(end, last);
-    return basis->ritz.values[end] + krylov_residual(basis, end);
+    size_t highest = end <= last ? end + 1 - BLOCK : last;
+    return basis->ritz.values[highest] + krylov_residual(basis, highest);
 }
 
 /* A Ritz value is within its residual of an eigenvalue, and within the residual's square over the
- * gap to the values left out. */
+ * gap to the values left out. That holds only for a small residual, so a large one narrows the gap.
+ */
+static double likely_rise(const krylov_basis *basis, size_t k, size_t rank)
+{
+    const double *values = basis->ritz.values;
+    double residual = krylov_residual(basis, k), gap = values[k] - ceiling_of_rest(basis, k, rank);
+    if (k >= rank) { /* it counts as far as it may overtake the last one kept */
+        double rise = residual < gap ? residual * residual / gap : residual;
+        return fmax(rise - (values[rank - 1] - values[k]), 0);
+    }
+    gap -= 2 * residual;
+    return residual * (residual < UNRESOLVED * gap ? residual / gap : UNRESOLVED);
+}
+
 static double estimate_shortfall(const lanczos *solver)
 {
     double shortfall = 0;
-    for (size_t c = 0; c < solver->set->count; c++) {
-        const double *values = solver->bases[c].ritz.values;
-        for (size_t k = 0; k < solver->rank + GUARD; k++) {
-            double residual = krylov_residual(&solver->bases[c], k);
-            double gap = values[k] - ceiling_of_rest(&solver->bases[c], k, solver->rank);
-            double most = k < solver->rank ? UNRESOLVED : 1;
-            double rise = residual * (residual < most * gap ? residual / gap : most);
-            /* One past the rank counts as far as it may overtake the last. */
-            shortfall += fmax(rise - fmax(values[solver->rank - 1] - values[k], 0), 0);
-        }
+    for (const krylov_basis *basis = solver->bases; basis < solver->bases + solver->set->count;
+         basis++) {
+        const double *last = basis->ritz.values + solver->rank - 1;
+        double caution = last[GUARD] > NEARLY_FLAT * last[0] ? 2 : 1;
+        for (size_t k = 0; k < solver->rank + GUARD; k++)
+            shortfall += caution * likely_rise(basis, k, solver->rank);
     }
     return shortfall;
 }

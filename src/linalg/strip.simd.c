@@ -71,9 +71,10 @@ SIMD_INLINE void dot_tile(vector_list block, vector_list rows, size_t cells, boo
     running_sum sums[TILE_VECTORS][TILE_SIDE] = {0};
 #pragma GCC unroll 2
     for (size_t at = 0; at < cells; at += SIMD_LANES) {
-        UNROLLED_FOR (size_t i = 0; i < TILE_SIDE / 2; i++) // NOLINTNEXTLINE(*-no-int-to-ptr)
-            __builtin_prefetch(
-                (void *)(ahead.address + i * ahead.row_bytes + at * ahead.cell_bytes));
+        UNROLLED_FOR (size_t i = 0; i < TILE_SIDE / 2; i++) {
+            uintptr_t address = ahead.address + i * ahead.row_bytes + at * ahead.cell_bytes;
+            __builtin_prefetch((void *)address); // NOLINT(performance-no-int-to-ptr)
+        }
         int_vector entries[TILE_SIDE];
         UNROLLED_FOR (size_t i = 0; i < TILE_SIDE; i++)
             entries[i] = load_cells(from(rows, i, at).entries);

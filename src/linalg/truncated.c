@@ -27,7 +27,7 @@ static const double FAINT_TAIL = 5e-6, ZERO_TAIL = 1e-11, SQUARED_TAIL = 1e-8;
 
 /* A layer this many times the tail has a rounding error that would show in the tail. Products of
  * integers round less. */
-static const double STRONG_LAYER = 10, STRONG_INTEGER_LAYER = 200;
+static const double STRONG_LAYER = 10, STRONG_INTEGER_LAYER = 150;
 
 void truncation_free(truncation *result)
 {

@@ -90,6 +90,7 @@ typedef enum {
     REPEATED,
     NEARLY_REPEATED,
     MANY_COPIES,
+    FLAT_TOP,
     CLIFF,
     DOMINANT,
     SHAPES
@@ -110,6 +111,8 @@ static double shaped_sigma(spectrum_shape shape, size_t k)
         return k < 24 ? 1 - 1e-4 * k : 0.3 * pow(0.9, k - 24);
     case MANY_COPIES:
         return k < 38 ? 1 : 0.3 / pow(k - 37, 0.2);
+    case FLAT_TOP:
+        return k < 36 ? 1 - 1e-3 * k : 0.05 / (k - 35);
     case CLIFF:
         return k < 7 ? 7.0 - k : 0;
     default:
@@ -128,6 +131,7 @@ static void hard_spectra_reach_the_optimum(void **state)
         cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, ROWS, COLUMNS, ROWS, 1, u, ROWS, v,
                     COLUMNS, 0, matrix, COLUMNS);
         assert_optimal(matrix, ROWS, COLUMNS, 3);
+        assert_optimal(matrix, ROWS, COLUMNS, 11);
         assert_optimal(matrix, ROWS, COLUMNS, 30);
         assert_optimal(matrix, ROWS, COLUMNS, 38);
         free(u);
@@ -289,12 +293,13 @@ static void arrays_of_every_type_and_stride_are_read_in_place(void **state)
 {
     (void)state;
     svdimg_image image = make_scene(COLUMNS, ROWS, 1, 8, false, 3);
-    char *data = malloc(sizeof(double[ROWS][COLUMNS]));
+    double *entries = malloc((size_t)ROWS * COLUMNS * sizeof *entries);
+    char *data = (char *)entries;
     for (svdimg_entry_type type = 0; type <= SVDIMG_ENTRIES_DOUBLE; type++) {
         for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++) {
             int level = sample_at(image.planes[0], 8, i);
             if (type == SVDIMG_ENTRIES_DOUBLE)
-                ((double *)data)[i] = level * 1e-9;
+                entries[i] = level * 1e-9;
             else if (type == SVDIMG_ENTRIES_FLOAT)
                 ((float *)data)[i] = level * -0.3f;
             else if (entry_bytes(type) == 2)

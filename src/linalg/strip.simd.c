@@ -36,9 +36,12 @@ SIMD_INLINE int_vector load_cells(const float *from)
 }
 
 /* In pairs, `entries` are not negative. */
-SIMD_INLINE void multiply_add(running_sum *sum, int_vector entries, int_vector weights)
+SIMD_INLINE void multiply_add(running_sum *sum, int_vector entries, int_vector weights, bool pairs)
 {
-    sum->of_floats += (float_vector)entries * (float_vector)weights;
+    if (!pairs) {
+        sum->of_floats += (float_vector)entries * (float_vector)weights;
+        return;
+    }
 #if SIMD_LANES == 16
     sum->of_pairs += (int_vector)_mm512_madd_epi16((__m512i)entries, (__m512i)weights);
 #elif SIMD_LANES == 8
@@ -81,7 +84,7 @@ SIMD_INLINE void dot_tile(vector_list block, vector_list rows, size_t cells, boo
         UNROLLED_FOR (size_t j = 0; j < TILE_VECTORS; j++) {
             int_vector weights = load_cells(from(block, j, at).entries);
             UNROLLED_FOR (size_t i = 0; i < TILE_SIDE; i++)
-                multiply_add(&sums[j][i], entries[i], weights);
+                multiply_add(&sums[j][i], entries[i], weights, pairs);
         }
     }
     /* Adding neighbours, again and again, leaves each sum's total in order. */
@@ -261,7 +264,7 @@ SIMD_INLINE void sum_tile(vector_list cells, size_t depth, vector_list weights, 
             int32_t weight;
             memcpy(&weight, from(weights, j, k).entries, sizeof weight);
             UNROLLED_FOR (size_t i = 0; i < side; i++)
-                multiply_add(&sums[j][i], entries[i], (int_vector){0} + weight);
+                multiply_add(&sums[j][i], entries[i], (int_vector){0} + weight, pairs);
         }
     }
     UNROLLED_FOR (size_t j = 0; j < TILE_VECTORS; j++)

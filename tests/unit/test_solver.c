@@ -205,8 +205,9 @@ static void small_values_of_plain_matrices_survive(void **state)
 {
     (void)state;
     double hilbert[10][10];
-    for (size_t i = 0; i < 100; i++)
-        hilbert[i / 10][i % 10] = 1.0 / (i / 10 + i % 10 + 1);
+    for (int i = 0; i < 10; i++)
+        for (int j = 0; j < 10; j++)
+            hilbert[i][j] = 1.0 / (i + j + 1);
     assert_exact(doubles(hilbert[0], 10, 10), 10);
     assert_exact(doubles((double[]){1e7, 0, 0, 1}, 2, 2), 2);
     assert_exact(doubles((double[]){1, 2, 3, 4, 5, 6, 7, 8, 9}, 3, 3), 2);

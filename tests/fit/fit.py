@@ -24,8 +24,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
 from perceived import butteraugli, ssimulacra_2  # noqa: E402
 
 
-# Toward the start, so that what matters little does not wander.
-PULL = 2e-4
+# In sizes. These keep what matters little from wandering, as far as out of the format's range.
+PULL, FURTHEST = 2e-4, 2.5
 
 
 def psnr(source, copy):
@@ -81,6 +81,7 @@ def descend(fitted, cases, rounds, rate):
             costs.append(case.cost())
         change = np.clip(costs[0] - costs[1], -0.03, 0.03)
         moves = moves - rate * (1 - 0.7 * done / rounds) * (change * direction + PULL * moves)
+        moves = np.clip(moves, -FURTHEST, FURTHEST)
         walk.append(moves)
     fitted.set(np.mean(walk[-(rounds // 3):], axis=0))
 

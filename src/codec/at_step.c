@@ -11,7 +11,7 @@
 static const double FINEST_STEP = 0.12;
 
 /* The eye's step is that of its most visible layers, and so is finer than one for all layers. */
-static const double EYE_STEP_SHARE = 0.69;
+static const double EYE_STEP_SHARE = 0.66;
 
 /* About what headers and distributions take. */
 static const double FIXED_BYTES = 250;

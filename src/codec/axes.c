@@ -67,10 +67,10 @@ svdimg_status fit_colour_axes(svdimg_context *context, const svdimg_image *image
 }
 
 /* Brightness; the red cone against the green; and the blue one against both. */
-FITTED int OPPONENT_AXES[3][3] = {{74, 74, 74}, {7, -18, -5}, {0, 0, 127}};
+FITTED int OPPONENT_AXES[3][3] = {{74, 74, 74}, {6, -21, -7}, {0, 0, 127}};
 
 /* The eye sees no detail in the darkest shadows, as if they had this share of the range added. */
-FITTED float GLARE = 0.04f;
+FITTED float GLARE = 0.033f;
 
 float set_eye_axes(const svdimg_image *image, sample_range range, colour_axes *colour)
 {

@@ -20,5 +20,5 @@ FITTED context_weights FORMAT_2[2][3] = {
 
 const context_weights *plane_weights(const patch_factors *factors, size_t plane)
 {
-    return (factors->version == 1 ? FORMAT_1 : FORMAT_2)[plane > 0];
+    return factors->version == 1 ? FORMAT_1[plane > 0] : FORMAT_2[plane > 0];
 }

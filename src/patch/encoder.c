@@ -19,7 +19,7 @@ typedef struct {
     float filter_share; /* of the first plane's weights: the eye likes it less smooth */
 } encoder_habits;
 FITTED encoder_habits HABITS[2] = {{0.24f, {SCORE_LAMBDA, SCORE_LAMBDA}, 1.5f, 1},
-                                   {0.07f, {0.16f, 0.28f}, 2.5f, 0.85f}};
+                                   {0.07f, {0.148f, 0.225f}, 2.5f, 0.76f}};
 
 /* The post-filter and the regions' axes serve steps within this factor of the one that they were
  * fitted at. */

@@ -5,17 +5,17 @@
 #include <math.h>
 
 /* In octaves. Fitted to SSIMULACRA 2 and Butteraugli together. */
-FITTED float EYE_KNOTS[3][PROFILE_KNOTS] = {{-0.48f, -0.2f, -0.06f, 0.5f, 1.15f, 1.77f, 3.4f},
-                                            {0.28f, 0.22f, 0.55f, 1.15f, 1.5f, 3.2f, 4.2f},
-                                            {-0.76f, 0.18f, 0.6f, 0.68f, 1.32f, 2.65f, 4.1f}};
-FITTED float EYE_FOLLOW[3][2] = {{0.84f, -0.51f}, {-0.2f, 0.55f}, {-0.35f, 0.92f}};
+FITTED float EYE_KNOTS[3][PROFILE_KNOTS] = {{-0.55f, -0.32f, -0.02f, 0.5f, 1.26f, 1.88f, 3},
+                                            {0.53f, 0.33f, 0.34f, 0.96f, 1.43f, 3.2f, 3.6f},
+                                            {-0.97f, -0.13f, 0.56f, 0.67f, 1.6f, 2.75f, 3.85f}};
+FITTED float EYE_FOLLOW[3][2] = {{0.9f, -0.46f}, {-0.22f, 0.85f}, {-0.25f, 0.5f}};
 
 /* The means of small patches hold finer detail of brightness. */
-FITTED float SMALL_PATCH_MEANS = 0.26f;
+FITTED float SMALL_PATCH_MEANS = 0.33f;
 
 /* As the step doubles from the usual one: the knots' rise for each unit of frequency, and the
  * further rise of the means of brightness and of colour. */
-FITTED float EYE_DRIFT[3] = {0.28f, -0.11f, 0.09f};
+FITTED float EYE_DRIFT[3] = {0.29f, -0.06f, -0.03f};
 static const double USUAL_STEP = 4, PIVOT_FREQUENCY = 0.25, MOST_OCTAVES = 2.5;
 
 step_profile eye_profile(double unit, size_t plane, size_t side, double step)

@@ -8,17 +8,18 @@ enum { SPOTS_IN_ZONE = ZONE / SPOT, WINDOW_REACH = 2, WINDOW = 2 * WINDOW_REACH 
 
 /* For the variance within spots and then between them: in octaves, the variance that hides nothing;
  * and the powers of its harmonic mean, which a zone's flattest part sets, and of its mean. */
-FITTED float MASKING[2][3] = {{4.2f, 0.046f, 0.057f}, {4.4f, 0.039f, 0.118f}};
+FITTED float MASKING[2][3] = {{3.8f, 0.014f, 0.027f}, {5.3f, 0.077f, 0.132f}};
 
 /* In octaves: a constant, and terms in the brightness from -1 to 1 and in its square. */
-FITTED float BRIGHTNESS_TERMS[3] = {-1.75f, 0.075f, 0.22f};
+FITTED float BRIGHTNESS_TERMS[3] = {-1.75f, 0.03f, 0.19f};
 
 /* A zone keeps the coarseness that its neighbours predict while it is this near. */
-FITTED float HYSTERESIS = 0.86f;
+FITTED float HYSTERESIS = 0.77f;
 
 /* A regression of the step at which photos score alike, on the share of their spots that are calm
  * and on their brightness. The cap keeps a large plain ground from costing the subject its detail.
  */
+static const float CALM_VARIANCE = 18;
 static const double CALM_OCTAVES = 1.13, USUAL_CALM = 0.55, LIGHT_OCTAVES = 0.31,
                     MOST_OCTAVES = 0.25;
 
@@ -126,12 +127,11 @@ void SIMD_NAME(weigh_zone_row)(spot_grid spots, size_t zone_row, float *coarsene
 float SIMD_NAME(picture_allowance)(spot_grid spots)
 {
     double calm = 0, light = 0, count = (double)(spots.rows * spots.columns);
-    float least = exp2f(MASKING[0][0]);
     for (size_t row = 0; row < spots.rows; row++) {
         float row_calm = 0, row_light = 0;
 #pragma omp simd reduction(+ : row_calm, row_light)
         for (size_t at = row * spots.columns; at < (row + 1) * spots.columns; at++) {
-            row_calm += least / (least + __builtin_fabsf(spots.variances[at]));
+            row_calm += CALM_VARIANCE / (CALM_VARIANCE + __builtin_fabsf(spots.variances[at]));
             row_light += spots.means[at] / 128;
         }
         calm += row_calm / count;

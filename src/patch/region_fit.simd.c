@@ -4,7 +4,7 @@
 
 /* Where coefficients stop being small, in squared steps, and the bits that a unit of the weighted
  * squares stands for. */
-FITTED float REGION_RULE[] = {2, 1.6f, 1.4f};
+FITTED float REGION_RULE[] = {2.1f, 2, 0.9f};
 
 typedef float gram_matrix[MAX_TURNED_PLANES][MAX_TURNED_PLANES];
 

@@ -9,7 +9,7 @@
 #include "patch/unfold.h"
 
 /* In steps. A diagonal with nothing larger is not worth reaching. */
-FITTED float WORTH_REACHING = 1.75f;
+FITTED float WORTH_REACHING = 1.6f;
 
 enum { SAMPLE_SPACING = 12, FEWEST_SAMPLES = 4, MOST_SAMPLES = 20 };
 

@@ -7,15 +7,15 @@ PSNR_TOLERANCE = 0.15
 
 # A sample, the options, and the bytes and PSNR that they give.
 PINNED = [
-    ("chelsea.png", "", 18401, 37.98),
-    ("chelsea.png", "--psnr 30", 4651, 30.08),
+    ("chelsea.png", "", 18396, 38.03),
+    ("chelsea.png", "--psnr 30", 4623, 30.03),
     ("chelsea.png", "--rank 20", 13838, 28.68),
     ("chelsea.png", "--layout whole --psnr 32", 9625, 32.07),
-    ("coffee.png", "--psnr 40", 56321, 40.04),
+    ("coffee.png", "--psnr 40", 56198, 40.04),
     ("coffee.png", "--error 10%", 44638, 26.36),
-    ("rocket.jpg", "--psnr 30", 4896, 30.06),
+    ("rocket.jpg", "--psnr 30", 4870, 30.06),
     ("rocket.jpg", "--rank 20", 16634, 28.81),
-    ("disc-and-stripes.png", "--psnr 40", 1158, 40.05),
+    ("disc-and-stripes.png", "--psnr 40", 1155, 40.04),
 ]
 
 

@@ -28,7 +28,7 @@
 extern "C" {
 #endif
 
-#define SVDIMG_VERSION "1.0.0"
+#define SVDIMG_VERSION "1.1.0"
 
 #define SVDIMG_MAX_SIDE 65535
 #define SVDIMG_MAX_PIXELS (1u << 28)

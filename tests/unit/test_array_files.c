@@ -41,9 +41,8 @@ static void any_stack_comes_back_bit_for_bit(void **state)
     for (uint64_t trial = 0, seed = 1; trial < 120; trial++) {
         svdimg_entry_type type = TYPES[trial % 5];
         int channels = trial % 3 == 0 ? 1 : trial % 3 == 1 || !is_picture_type(type) ? 3 : 4;
-        SCOPED(svdimg_stack_free)
-        svdimg_stack stack = make_noise(2 + trial % 7, channels, type, &seed),
-                     copy = {0};
+        SCOPED(svdimg_stack_free) svdimg_stack stack = {0}, copy = {0};
+        stack = make_noise(2 + trial % 7, channels, type, &seed);
         stack.arrangement = random_bits(&seed) % 2 ? SVDIMG_FRAMES_LAST : SVDIMG_FRAMES_FIRST;
         if (random_bits(&seed) % 2) {
             stack.data = (char *)stack.data + stack.row_stride - stack.column_stride;

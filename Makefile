@@ -196,7 +196,7 @@ lint-js: need-lint
 
 # One file to a call: given several, clang-tidy 14 reports va_list errors that aren't there. Without
 # carets it doesn't count aloud the warnings that it hid in system headers.
-lint-tidy: need-lint need-test need-desktop need-python $(EMBEDDED)
+lint-tidy: need-lint need-test need-desktop need-python
 	$(Q)printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} \
 		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PIXBUF_CFLAGS) $(PYTHON_CFLAGS) -Itests -fno-caret-diagnostics
 

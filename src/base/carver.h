@@ -16,7 +16,15 @@ typedef struct {
 
 #define MOST_CARVED (SIZE_MAX / 4 + 1) /* more than allocate() gives */
 
-#define CARVER(scratch) (&(carver){.memory = (scratch)})
+/* Tells the compiler and the static analyser that this carver does more than count. */
+static inline char *real_memory(void *scratch)
+{
+    if (!scratch)
+        __builtin_unreachable();
+    return scratch;
+}
+
+#define CARVER(scratch) (&(carver){.memory = real_memory(scratch)})
 
 /* The size of the block that lay_out(carver, ...) cuts up. */
 #define CARVED_BYTES(lay_out, ...)                                                                 \

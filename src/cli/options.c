@@ -13,11 +13,11 @@ enum { FIRST_COMMON = OPTION_MAX_MEMORY, OPERAND = 1, LONG_BASE = 256 };
 
 typedef struct {
     const char *name, *help;
-    char letter;
     const char *placeholder; /* of its value; NULL for a switch */
     const value_type *type;  /* NULL for text, which store_text() keeps */
     double value;            /* a switch's */
-    bool passed;             /* on to the library, as `library` */
+    char letter;
+    bool passed; /* on to the library, as `library` */
     svdimg_option library;
 } option_spec;
 

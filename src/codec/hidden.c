@@ -21,8 +21,8 @@ static svdimg_status shrink_row(void *argument, size_t y, void *scratch)
     for (size_t x = 0; x < half->width; x++) {
         int sums[SVDIMG_MAX_CHANNELS] = {0}, visible = 0;
         for (size_t corner = 0; corner < 4; corner++) {
-            size_t at = mirrored((ptrdiff_t)(2 * y + corner / 2), full->height) * full->width +
-                        mirrored((ptrdiff_t)(2 * x + corner % 2), full->width);
+            size_t at = min_size(2 * y + corner / 2, full->height - 1) * full->width +
+                        min_size(2 * x + corner % 2, full->width - 1);
             if (is_hidden(full, at))
                 continue;
             visible++;

@@ -21,8 +21,8 @@ static const double USUAL_STEP = 4, PIVOT_FREQUENCY = 0.25, MOST_OCTAVES = 2.5;
 step_profile eye_profile(double unit, size_t plane, size_t side, double step)
 {
     double octaves = fmin(fmax(log2(step / unit / USUAL_STEP), -MOST_OCTAVES), MOST_OCTAVES);
-    step_profile profile = {.follow = (int32_t)lround(FOLLOW_UNIT * EYE_FOLLOW[plane][0]),
-                            .tilt = (int32_t)lround(FOLLOW_UNIT * EYE_FOLLOW[plane][1])};
+    step_profile profile = {.follow = (int32_t)lroundf(FOLLOW_UNIT * EYE_FOLLOW[plane][0]),
+                            .tilt = (int32_t)lroundf(FOLLOW_UNIT * EYE_FOLLOW[plane][1])};
     for (size_t k = 0; k < PROFILE_KNOTS; k++) {
         double drift = EYE_DRIFT[0] * (KNOT_FREQUENCIES[k] / 256.0 - PIVOT_FREQUENCY);
         double knot = EYE_KNOTS[plane][k] + drift * octaves;

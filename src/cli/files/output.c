@@ -160,7 +160,7 @@ bool outputs_commit(bool *taken)
     return !error || refuse_writing(failed, error);
 }
 
-bool output_make_folder(const char *path, const file_origin *origin)
+bool output_make_folder(const char *path, const file_origin *origin) // NOLINT(misc-no-recursion)
 {
     char above[PATH_MAX];
     path_parent(path, above);

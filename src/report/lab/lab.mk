@@ -17,3 +17,4 @@ $(BUILD)/generated/%.inc: src/%
 $(BUILD)/generated/%.inc: $(BUILD)/generated/%
 	$(Q)$(embed)
 $(BUILD)/src/report/lab.o: $(EMBEDDED)
+lint-tidy: $(EMBEDDED)

@@ -141,7 +141,7 @@ static svdimg_status read_list(bit_reader *bits, size_t size, tile_samples frame
 static svdimg_status read_stream(void *argument, size_t index, stream_reader *stream, void *scratch)
 {
     const exact_job *job = argument;
-    stream_share share = open_share(CARVER(NULL), job, job->block_start + index);
+    stream_share share = open_share(&(carver){0}, job, job->block_start + index);
     stream->abandoned = share.end <= job->first || share.end > job->end;
     if (share.end <= job->first || share.first >= job->end)
         return SVDIMG_OK;

@@ -48,7 +48,7 @@ static inline void *carve(carver *block, size_t count, size_t size)
 static inline void *carve_zeroed(carver *block, size_t count, size_t size)
 {
     void *array = carve(block, count, size);
-    return array ? memset(array, 0, count * size) : NULL;
+    return block->memory ? memset(array, 0, count * size) : NULL;
 }
 
 #endif

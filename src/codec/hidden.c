@@ -40,7 +40,7 @@ static svdimg_status shrink_row(void *argument, size_t y, void *scratch)
 /* Of the two pixels of the half picture between which this one lies, the further. */
 static size_t further(size_t index, size_t half_size)
 {
-    return mirrored((ptrdiff_t)(index / 2) + (index % 2 ? 1 : -1), half_size);
+    return index % 2 ? min_size(index / 2 + 1, half_size - 1) : index / 2 - (index > 0);
 }
 
 static svdimg_status enlarge_row(void *argument, size_t y, void *scratch)

@@ -27,7 +27,7 @@ static int choose_format(const cli_options *options, picture_output *output)
         return EXIT_DONE;
     if (path_format(path, &output->format)) {
         output->is_chosen = true;
-        return !given || output->format == options->value[OPTION_FORMAT]
+        return !given || output->format == (svdimg_format)options->value[OPTION_FORMAT]
                    ? EXIT_DONE
                    : usage_error("--format contradicts the ending of %s; drop one", path);
     }

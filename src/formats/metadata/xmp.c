@@ -85,6 +85,8 @@ void xmp_append_joined(picture_job *job, byte_buffer *out)
     byte_reader more = own.left ? first_value(extension, PROPERTIES) : own;
     if (extension.left && !more.left)
         drop_metadata(job);
+    if (!xmp.left)
+        return;
     xmp_forget_extension(xmp);
     size_t split = more.left ? (size_t)(own.data - xmp.data) + own.left : xmp.left;
     buffer_append(out, xmp.data, split);

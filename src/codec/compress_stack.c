@@ -1,6 +1,7 @@
 #include "base/context.h"
 #include "base/options.h"
 #include "codec/goal.h"
+#include "codec/stack_detail.h"
 #include "codec/stack_request.h"
 #include "container/stored_metadata.h"
 #include "linalg/blas.h"
@@ -223,7 +224,8 @@ static double error_for_all(const stack_request *request)
     double narrowest = INFINITY;
     for (size_t frame = 0; frame < request->stack->frames; frame++) {
         tally seen = frame_tally(request->stack, request->tallies, frame);
-        narrowest = seen.count > 0 ? fmin(narrowest, seen.high - seen.low) : narrowest;
+        if (seen.count > 0)
+            narrowest = fmin(narrowest, (seen.high - seen.low) * request->detail_shares[frame]);
     }
     return narrowest * sqrt(request->limit);
 }
@@ -284,10 +286,11 @@ static svdimg_status compress(svdimg_context *context, const svdimg_stack *stack
                               svdimg_compress_options goal, svdimg_compressed_stack *result)
 {
     SCOPED_BLOCK tally *tallies = allocate(band_count(stack), sizeof *tallies);
+    SCOPED_BLOCK double *shares = allocate(stack->frames, sizeof *shares);
     SCOPED(buffer_free) byte_buffer metadata = {0};
     SCOPED(buffer_free) byte_buffer alpha = {0};
     SCOPED(candidate_free) candidate made = {0};
-    if (!tallies)
+    if (!tallies || !shares)
         return FAIL_MEMORY(context);
     progress_until(context, PROGRESS_TALLIED);
     TRY(tally_bands(context, stack, tallies));
@@ -296,8 +299,11 @@ static svdimg_status compress(svdimg_context *context, const svdimg_stack *stack
                              goal.target,
                              goal.value,
                              .tallies = tallies,
-                             .all = tally_sum(tallies, band_count(stack))};
+                             .all = tally_sum(tallies, band_count(stack)),
+                             .detail_shares = shares};
     TRY(check_magnitudes(&request));
+    if (goal.target == SVDIMG_TARGET_QUALITY)
+        TRY(find_detail_shares(context, stack, tallies, shares));
     TRY(stack_metadata_write(context, &metadata, stack));
     if (stack_has_alpha(stack))
         TRY(stack_alpha_write(context, &alpha, stack));

@@ -65,6 +65,17 @@ static double after_rounding(double mean_square)
     return mean_square > 0.15 ? mean_square + 1.0 / 12 : erfc(sqrt(0.125 / mean_square));
 }
 
+/* The least of the tried frames'. */
+static double least_detail_share(const trial_job *job)
+{
+    double least = 1;
+    for (const group_axes *group = job->tried.groups; group < job->tried.groups + job->tried.count;
+         group++)
+        for (size_t frame = group->first; frame < group->first + group->frames; frame++)
+            least = fmin(least, job->request->detail_shares[frame]);
+    return least;
+}
+
 static svdimg_status try_estimate(void *argument, double step, bool choices_held, double *amount)
 {
     (void)choices_held;
@@ -85,7 +96,7 @@ static svdimg_status try_estimate(void *argument, double step, bool choices_held
     if (job->request->target == SVDIMG_TARGET_SIZE)
         *amount = bytes * (double)band_count(stack) / bands;
     else if (job->request->target == SVDIMG_TARGET_QUALITY)
-        *amount = mean_square;
+        *amount = mean_square / pow(least_detail_share(job), 2);
     else if (is_float(stack->type) || is_by_rank(job->request))
         *amount = job->request->all.count * mean_square * job->unit;
     else
@@ -108,9 +119,11 @@ static svdimg_status try_step(void *argument, double step, bool choices_held, do
                        &coded->body, coded->misfits));
         for (size_t frame = group->first; frame < group->first + group->frames; frame++) {
             squares += coded->misfits[frame].squares;
-            worst =
-                fmax(worst, own_range_error(frame_tally(request->stack, request->tallies, frame),
-                                            coded->misfits[frame]));
+            if (request->target != SVDIMG_TARGET_QUALITY)
+                continue;
+            tally whole = frame_tally(request->stack, request->tallies, frame);
+            worst = fmax(worst, own_range_error(whole, coded->misfits[frame]) /
+                                    pow(request->detail_shares[frame], 2));
         }
     }
     *amount = request->target == SVDIMG_TARGET_SIZE      ? (double)coded->body.size

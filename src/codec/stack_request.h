@@ -12,11 +12,12 @@ typedef struct {
     svdimg_target target;
     double value;
     /* The most that may be: the squared error; for a size, the groups' bytes; for a quality, each
-     * frame's own_range_error(). */
+     * frame's own_range_error(), over the square of its detail's share. */
     double limit;
     const tally *tallies; /* of each band */
     tally all;
-    stack_file contents; /* the file, but for its samples */
+    const double *detail_shares; /* for a quality: of each frame's range */
+    stack_file contents;         /* the file, but for its samples */
 } stack_request;
 
 /* The caller gives room for each frame's misfit, and frees the body even after a failure. */

@@ -265,6 +265,28 @@ static void a_faint_frame_keeps_its_own_range(void **state)
     svdimg_stack_free(&stack);
 }
 
+static void a_few_far_samples_do_not_wipe_out_the_scene(void **state)
+{
+    (void)state;
+    enum { PIXELS = 50 * 40 };
+    for (svdimg_entry_type type = SVDIMG_ENTRIES_INT16; type <= SVDIMG_ENTRIES_FLOAT; type++)
+        for (size_t far = 1; far < PIXELS; far *= 500) {
+            svdimg_stack stack = make_stack(4, 50, 40, 1, type, 4);
+            for (size_t i = 0; i < sample_count(&stack); i++)
+                set(&stack, i, i % PIXELS < far ? -9999 : get(&stack, i) * 300 / TYPES[type].span);
+            stack_trip trip = stack_round_trip(&stack, NO_TARGET, 0);
+            assert_true(sqrt(trip.squares / trip.count) < 3);
+            trip_end(&trip);
+            svdimg_stack_free(&stack);
+        }
+    svdimg_stack stack = make_stack(4, 50, 40, 1, SVDIMG_ENTRIES_FLOAT, 4);
+    svdimg_compressed_stack *made;
+    set(&stack, PIXELS + 7, 1e20);
+    assert_refused(try_compress(&stack, NO_TARGET, 0, &made), SVDIMG_UNREACHABLE,
+                   "frame 2 holds the value 1e+20");
+    svdimg_stack_free(&stack);
+}
+
 static void ranks_are_within_a_hundredth_of_lapacks(void **state)
 {
     (void)state;
@@ -502,6 +524,7 @@ int main(void)
         cmocka_unit_test(flat_and_empty_frames_come_back),
         cmocka_unit_test(targets_are_met_closely),
         cmocka_unit_test(a_faint_frame_keeps_its_own_range),
+        cmocka_unit_test(a_few_far_samples_do_not_wipe_out_the_scene),
         cmocka_unit_test(ranks_are_within_a_hundredth_of_lapacks),
         cmocka_unit_test(frames_and_first_ranks_match_the_whole),
         cmocka_unit_test(frames_share_eigenpictures_only_where_that_pays),

@@ -413,7 +413,8 @@ typedef struct {
 } svdimg_compressed;
 
 /* Heeds SVDIMG_OPTION_LAYOUT, SVDIMG_OPTION_KEEP_ALPHA, and at most one target. With no layout
- * given, a size that a lossless file fits gives one. The result is NULL after a failure. */
+ * given, a size that a lossless file fits gives one, and so does a quality where a drawing is
+ * smaller so. The result is NULL after a failure. */
 SVDIMG_CHECKED svdimg_status svdimg_compress_with(svdimg_context *context,
                                                   const svdimg_image *image,
                                                   const svdimg_options *options,

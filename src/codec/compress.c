@@ -63,12 +63,13 @@ static svdimg_status encode(svdimg_context *context, svdimg_image picture, bool 
                             svdimg_compressed *result)
 {
     const svdimg_image *image = &picture;
-    encode_request request = {context,
-                              goal.target,
-                              goal.value,
-                              .picture.image = image,
-                              .range = {(int)result->range_low, (int)result->range_high},
-                              .frame = *frame};
+    encode_request request = {
+        context,
+        goal.target,
+        goal.value,
+        .picture.image = image,
+        .range = {.low = (int)result->range_low, .high = (int)result->range_high},
+        .frame = *frame};
     request.grey_as_colour = image_is_grey_as_colour(image);
     if (request.grey_as_colour)
         picture.channels = 1;
@@ -164,6 +165,10 @@ static svdimg_status compress(svdimg_context *context, const svdimg_image *image
         TRY(try_exact_layout(context, image, 0, goal.value, made));
     if (!made->file.data)
         TRY(compress_to_layers(context, image, goal, options, made));
+    /* Exact samples would also keep what transparent pixels hide. */
+    if (goal.target == SVDIMG_TARGET_QUALITY && any_layout && range.is_mostly_flat &&
+        visible_pixels(image, image) == image->width * image->height)
+        TRY(try_exact_layout(context, image, 0, (double)made->file.size, made));
     double share = (double)(range.high - range.low) / sample_peak(image->depth);
     made->range_psnr = made->report.decoded.psnr + 20 * log10(share);
     return SVDIMG_OK;

@@ -14,7 +14,7 @@ static const double TRIMMED_SHARE = 0.01, NEARBY_SHARE = 0.25;
 
 /* Counts the samples that differ from the next one. So a blank page, or a border of missing data,
  * counts only along its edges. */
-static size_t count_levels(const svdimg_image *image, uint32_t *counts)
+static size_t count_levels(const svdimg_image *image, uint32_t *counts, size_t *looked_at)
 {
     size_t rows = min_size(image->height, SAMPLED_ROWS), total = 0;
     size_t pixels = image->width * image->height,
@@ -30,6 +30,7 @@ static size_t count_levels(const svdimg_image *image, uint32_t *counts)
                 bool differs = level != sample_at(image->planes[c], image->depth, at + 1);
                 counts[level] += differs;
                 total += differs;
+                ++*looked_at;
             }
         }
     }
@@ -49,8 +50,8 @@ static sample_range range_of_counts(const uint32_t *counts, size_t total, int pe
     size_t trimmed = (size_t)(TRIMMED_SHARE * (double)total);
     int low = level_after(counts, 0, 1, trimmed), high = level_after(counts, peak, -1, trimmed);
     double nearby = NEARBY_SHARE * (high - low);
-    return (sample_range){level_after(counts, (int)fmax(low - nearby, 0), 1, 0),
-                          level_after(counts, (int)fmin(high + nearby, peak), -1, 0)};
+    return (sample_range){.low = level_after(counts, (int)fmax(low - nearby, 0), 1, 0),
+                          .high = level_after(counts, (int)fmin(high + nearby, peak), -1, 0)};
 }
 
 svdimg_status find_range(svdimg_context *context, const svdimg_image *image, sample_range *range)
@@ -59,9 +60,11 @@ svdimg_status find_range(svdimg_context *context, const svdimg_image *image, sam
     uint32_t *counts = allocate_zeroed((size_t)peak + 1, sizeof *counts);
     if (!counts)
         return FAIL_MEMORY(context);
-    size_t total = count_levels(image, counts);
+    size_t looked_at = 0, total = count_levels(image, counts, &looked_at);
     int first = is_hidden(image, 0) ? 0 : sample_at(image->planes[0], image->depth, 0);
-    *range = total ? range_of_counts(counts, total, peak) : (sample_range){first, first};
+    *range =
+        total ? range_of_counts(counts, total, peak) : (sample_range){.low = first, .high = first};
+    range->is_mostly_flat = 2 * total < looked_at;
     release(counts);
     if (range->high - range->low < NARROWEST_RANGE) {
         range->low = (int)fmin(fmax((range->low + range->high - NARROWEST_RANGE) / 2.0, 0),

@@ -10,6 +10,7 @@ enum { NARROWEST_RANGE = 32 };
 /* In the picture's own levels, over all its channels. */
 typedef struct {
     int low, high;
+    bool is_mostly_flat; /* most samples equal the next one, as in a drawing or a screenshot */
 } sample_range;
 
 /* Where the picture's detail lies: flat areas, hidden pixels, and a few hot or dead ones do not

@@ -187,6 +187,30 @@ static void each_kind_of_picture_gets_its_smaller_way(void **state)
     svdimg_image_free(&photo);
 }
 
+static void by_default_a_drawing_is_exact_unless_it_hides_pixels(void **state)
+{
+    (void)state;
+    svdimg_image page = make_page();
+    uint8_t alpha[300 * 160];
+    for (size_t at = 0; at < sizeof alpha; at++)
+        alpha[at] = at < 900 ? 0 : 255;
+    for (size_t y = 0; y < page.height; y++)
+        for (int c = 0; c < 3; c++)
+            memset(plane_row(&page, page.planes[c], y), 255, 150);
+    trip chosen = round_trip(&page, SVDIMG_LAYOUT_AUTO, SVDIMG_TARGET_QUALITY, 75);
+    trip lossy = round_trip(&page, SVDIMG_LAYOUT_PATCH, SVDIMG_TARGET_QUALITY, 75);
+    assert_same_pixels(&page, &chosen.decoded);
+    assert_true(chosen.file.size < lossy.file.size);
+    svdimg_image cut_out = page;
+    cut_out.alpha = alpha;
+    trip hiding = round_trip(&cut_out, SVDIMG_LAYOUT_AUTO, SVDIMG_TARGET_QUALITY, 75);
+    assert_int_equal(hiding.report.info.layout, SVDIMG_LAYOUT_PATCH);
+    trip_free(&chosen);
+    trip_free(&lossy);
+    trip_free(&hiding);
+    svdimg_image_free(&page);
+}
+
 static void only_a_lossless_file_keeps_what_is_hidden(void **state)
 {
     (void)state;
@@ -341,6 +365,7 @@ int main(void)
         cmocka_unit_test(bands_cost_little_more_than_their_noise),
         cmocka_unit_test(every_sample_is_within_the_tolerance),
         cmocka_unit_test(each_kind_of_picture_gets_its_smaller_way),
+        cmocka_unit_test(by_default_a_drawing_is_exact_unless_it_hides_pixels),
         cmocka_unit_test(only_a_lossless_file_keeps_what_is_hidden),
         cmocka_unit_test(a_size_gives_a_lossless_file_just_when_one_fits),
         cmocka_unit_test(a_stack_within_a_tolerance_is_mended),

@@ -127,7 +127,7 @@ static void the_cones_invert(void **state)
     enum { WIDTH = 20000 };
     static float values[3][WIDTH];
     float *planes[3] = {values[0], values[1], values[2]};
-    static const sample_range ranges[] = {{0, 255}, {100, 140}};
+    static const sample_range ranges[] = {{.low = 0, .high = 255}, {.low = 100, .high = 140}};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         svdimg_image image = make_noise(WIDTH, 1, 3, 8, i), copy = make_noise(WIDTH, 1, 3, 8, 9);
         picture_planes picture = {.image = &image};

@@ -12,9 +12,8 @@ typedef struct {
 
 static map_walk start_map(carver *block, size_t columns)
 {
-    map_walk walk = {history_start(block, &MAP_HISTORY, columns), NULL};
-    walk.doubled = carve_zeroed(block, padded_stride(columns), sizeof(int32_t));
-    return walk;
+    int32_t *doubled = carve_zeroed(block, padded_stride(columns), sizeof *doubled);
+    return (map_walk){history_start(block, &MAP_HISTORY, columns), doubled};
 }
 
 size_t map_scratch_bytes(size_t columns)

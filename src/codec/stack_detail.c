@@ -11,9 +11,9 @@ enum { PROBES = 512, FEWEST_PROBES = 32 };
 /* The bulk is all but this share of the samples at either end. Noise spans about twice its bulk. */
 static const double TRIMMED_SHARE = 0.01, BULKS_IN_RANGE = 2;
 
-/* Under the first share, the error asked for nears single precision. Under the second, it is past
- * it. */
-static const double LEAST_SHARE = 0x1p-12, LOST_SHARE = 0x1p-20;
+/* Under the first share, the error asked for would pass single precision. Samples that span less
+ * than the second are then lost. */
+static const double LEAST_SHARE = 0x1p-14, LOST_SHARE = 0x1p-15;
 
 /* 40 dB of this many levels is one level. Far samples are no reason to go finer. */
 static const double FEWEST_LEVELS = 100;
@@ -71,11 +71,12 @@ svdimg_status find_detail_shares(svdimg_context *context, const svdimg_stack *st
         double farthest = whole.high > -whole.low ? whole.high : whole.low;
         double detail = fmax(BULKS_IN_RANGE * bulk, is_float(stack->type) ? 0 : FEWEST_LEVELS);
         shares[frame] = bulk > 0 ? fmin(fmax(detail / width, LEAST_SHARE), 1) : 1;
-        if (bulk > 0 && bulk < LOST_SHARE * width &&
+        if (bulk > 0 && detail < LOST_SHARE * width &&
             width_without(stack, frame, farthest) < LOST_SHARE * width)
             return FAIL(context, SVDIMG_UNREACHABLE,
                         "frame %zu holds the value %g, beside which all its others would be lost; "
-                        "if that marks missing data, make it NaN or the no-data value",
+                        "if that marks missing data, make it NaN or the no-data value, and "
+                        "otherwise give a target",
                         frame + 1, farthest);
     }
     return SVDIMG_OK;

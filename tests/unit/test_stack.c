@@ -281,9 +281,12 @@ static void a_few_far_samples_do_not_wipe_out_the_scene(void **state)
         }
     svdimg_stack stack = make_stack(4, 50, 40, 1, SVDIMG_ENTRIES_FLOAT, 4);
     svdimg_compressed_stack *made;
-    set(&stack, PIXELS + 7, 1e20);
-    assert_refused(try_compress(&stack, NO_TARGET, 0, &made), SVDIMG_UNREACHABLE,
-                   "frame 2 holds the value 1e+20");
+    static const double FILLS[] = {1e20, -99999};
+    for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
+        set(&stack, PIXELS + 7, FILLS[i]);
+        assert_refused(try_compress(&stack, NO_TARGET, 0, &made), SVDIMG_UNREACHABLE,
+                       "frame 2 holds the value");
+    }
     svdimg_stack_free(&stack);
 }
 

@@ -20,30 +20,48 @@ static double entry_at(const svdimg_array *array, const size_t *index)
     return value;
 }
 
-/* How much entries `lag` apart along an axis differ. Roots keep a few outliers from deciding. */
-static double roughness(const svdimg_array *array, int axis, size_t lag)
+/* The entry farthest from 0 among some. Where a number such as -9999 marks gaps, it is that. */
+static double likely_fill(const svdimg_array *array)
 {
     uint64_t seed = 0;
-    double sum = 0;
+    double farthest = 0;
+    for (size_t probe = 0; probe < PROBES; probe++) {
+        size_t index[3];
+        for (int i = 0; i < 3; i++)
+            index[i] = random_bits(&seed) % array->shape[i];
+        double entry = entry_at(array, index);
+        farthest = isfinite(entry) && fabs(entry) > fabs(farthest) ? entry : farthest;
+    }
+    return farthest;
+}
+
+/* How much entries `lag` apart along an axis differ. Roots keep a few outliers from deciding.
+ * The edges of a fill count only where there is nothing else, as in a mask. */
+static double roughness(const svdimg_array *array, int axis, size_t lag, double fill)
+{
+    uint64_t seed = 0;
+    double sum = 0, with_fill = 0;
     for (size_t probe = 0; probe < PROBES; probe++) {
         size_t index[3];
         for (int i = 0; i < 3; i++)
             index[i] = random_bits(&seed) % (array->shape[i] - (i == axis ? lag : 0));
         double from = entry_at(array, index);
         index[axis] += lag;
-        double difference = fabs(entry_at(array, index) - from);
-        sum += isfinite(difference) ? sqrt(difference) : 0;
+        double to = entry_at(array, index), difference = fabs(to - from);
+        double root = isfinite(difference) ? sqrt(difference) : 0;
+        sum += from != fill && to != fill ? root : 0;
+        with_fill += root;
     }
-    return sum * sum;
+    return sum > 0 ? sum * sum : with_fill * with_fill;
 }
 
 /* The middle axis lies within a frame either way, and the frame's other axis is the one like it. */
-static double unlikeness_to_middle(const svdimg_array *array, int axis)
+static double unlikeness_to_middle(const svdimg_array *array, int axis, double fill)
 {
     double sum = 0, lags = 0;
     size_t shorter = min_size(array->shape[axis], array->shape[1]);
     for (size_t lag = 1; lag < min_size(shorter, 1 << LAGS); lag *= 2, lags++) {
-        double ours = roughness(array, axis, lag), middle = roughness(array, 1, lag);
+        double ours = roughness(array, axis, lag, fill), middle = roughness(array, 1, lag, fill);
         sum += ours == middle ? 0 : fabs(log(ours / middle));
     }
     return sum / fmax(lags, 1) +
@@ -54,7 +72,8 @@ static bool frames_lie_last(const svdimg_array *array)
 {
     if (array->shape[0] <= 1 || array->shape[1] == 0 || array->shape[2] <= 1)
         return array->shape[0] > 1 && array->shape[2] == 1;
-    return unlikeness_to_middle(array, 2) > unlikeness_to_middle(array, 0);
+    double fill = likely_fill(array);
+    return unlikeness_to_middle(array, 2, fill) > unlikeness_to_middle(array, 0, fill);
 }
 
 /* Which of an array's axes is which, or -1. */

@@ -446,6 +446,20 @@ static void the_frames_axis_is_found_and_strides_change_nothing(void **state)
     svdimg_stack_free(&stack);
 }
 
+static void a_border_of_fill_does_not_pass_for_the_frames_axis(void **state)
+{
+    (void)state;
+    enum { WIDTH = 50, PIXELS = WIDTH * 40 };
+    svdimg_stack stack = make_stack(6, WIDTH, 40, 1, SVDIMG_ENTRIES_FLOAT, 9), view;
+    for (size_t i = 0; i < sample_count(&stack); i++)
+        if (i % PIXELS / WIDTH < 8)
+            set(&stack, i, -9999);
+    svdimg_array array = svdimg_stack_as_array(&stack);
+    assert_ok(svdimg_stack_from_array(context, &array, NULL, &view));
+    assert_int_equal(view.arrangement, SVDIMG_FRAMES_FIRST);
+    svdimg_stack_free(&stack);
+}
+
 static void threads_and_vectors_change_nothing(void **state)
 {
     (void)state;
@@ -533,6 +547,7 @@ int main(void)
         cmocka_unit_test(frames_share_eigenpictures_only_where_that_pays),
         cmocka_unit_test(a_long_stack_is_cut_into_groups),
         cmocka_unit_test(the_frames_axis_is_found_and_strides_change_nothing),
+        cmocka_unit_test(a_border_of_fill_does_not_pass_for_the_frames_axis),
         cmocka_unit_test(threads_and_vectors_change_nothing),
         cmocka_unit_test(what_cannot_be_done_is_refused),
         cmocka_unit_test(any_allocation_may_fail),

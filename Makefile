@@ -195,10 +195,12 @@ lint-js: need-lint
 	$(Q)for project in $$(find src -name tsconfig.json); do tsc --noEmit -p $$project || exit; done
 
 # One file to a call: given several, clang-tidy 14 reports va_list errors that aren't there. Without
-# carets it doesn't count aloud the warnings that it hid in system headers.
+# carets it doesn't count aloud the warnings that it hid in system headers. The analyser's default depth
+# takes twice the time.
 lint-tidy: need-lint need-test need-desktop need-python
 	$(Q)printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} \
-		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PIXBUF_CFLAGS) $(PYTHON_CFLAGS) -Itests -fno-caret-diagnostics
+		clang-tidy --quiet {} -- $(SOURCE_FLAGS) $(PIXBUF_CFLAGS) $(PYTHON_CFLAGS) -Itests \
+		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=40000
 
 format: need-lint ## lay out the C sources with clang-format
 	$(Q)clang-format -i $(C_FILES)

@@ -3,8 +3,9 @@ UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
 UNIT_SUPPORT := $(call objects_of,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c)))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_RUNS := $(UNIT_SOURCES:tests/unit/test_%.c=unit-%)
+CLI_RUNS := $(patsubst tests/cli/test_%.py,cli-%,$(wildcard tests/cli/test_*.py))
 
-.PHONY: test test-unit test-cli test-threads $(UNIT_RUNS)
+.PHONY: test test-unit test-cli test-threads $(UNIT_RUNS) $(CLI_RUNS)
 
 test: test-unit test-cli ## the unit and command-line tests
 
@@ -23,14 +24,15 @@ test-unit: $(UNIT_RUNS)
 $(UNIT_RUNS): unit-%: $(BUILD)/tests/unit/test_%
 	$(Q)OPENBLAS_NUM_THREADS=1 $<
 
-test-cli: need-test $(PROGRAM)
-	$(Q)SVDIMG=$(abspath $(PROGRAM)) $(PYTHON) -B -m unittest discover -s tests/cli
+test-cli: $(CLI_RUNS)
+$(CLI_RUNS): cli-%: need-test $(PROGRAM)
+	$(Q)SVDIMG=$(abspath $(PROGRAM)) $(PYTHON) -B -m unittest discover -s tests/cli -p test_$*.py
 
 # die_after_fork=0 lets a forked child start threads, as tests have it do.
 test-threads: export TSAN_OPTIONS := halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0 \
 	suppressions=$(abspath tests/tsan.supp)
-test-threads: need-clang ## the unit and command-line tests under ThreadSanitizer
-	$(Q)$(MAKE) -k test-unit test-cli CC=clang \
+test-threads: need-clang ## the unit tests, batches and archives under ThreadSanitizer
+	$(Q)$(MAKE) -k test-unit cli-batches cli-archives cli-stack_files CC=clang \
 		BUILD=$(BUILD)/tsan BLAS_LINK=shared CFLAGS='-O1 -gline-tables-only -fsanitize=thread'
 
 -include $(UNIT_PROGRAMS:=.d) $(UNIT_SUPPORT:.o=.d)

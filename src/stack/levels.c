@@ -79,7 +79,7 @@ static void samples_to_levels(const level_scale *scale, const double *samples, s
 void copy_as_levels(const void *self, band_run run, const double *source, double *copy)
 {
     const level_scale *scale = self;
-    int32_t levels[RUN];
+    int32_t levels[RUN] = {0};
     samples_to_levels(scale, source, run.count, levels);
     SIMD_CALL(levels_to_samples)(levels, run.count, scale->step, &scale->rule, copy);
     for (size_t i = 0; i < run.count; i++)

@@ -1,6 +1,7 @@
 #include "base/context.h"
 #include "base/options.h"
 #include "codec/goal.h"
+#include "codec/hidden.h"
 #include "codec/stack_detail.h"
 #include "codec/stack_request.h"
 #include "container/stored_metadata.h"
@@ -269,12 +270,12 @@ static svdimg_status meet_target(stack_request *request, candidate *made)
     }
 }
 
-static svdimg_status report_on(const stack_request *request, candidate *made,
+static svdimg_status report_on(const stack_request *request, candidate *made, bool is_source,
                                svdimg_compressed_stack *result)
 {
     const svdimg_stack *stack = request->stack;
     result->decoded = stack_errors_from(stack, request->tallies, made->coded.misfits);
-    made->contents.lossless = result->decoded.largest == 0;
+    made->contents.lossless = is_source && result->decoded.largest == 0;
     TRY(stack_file_write(request->context, &made->contents, &result->file));
     TRY(stack_info(request->context, &made->contents, result->file.size, &result->info));
     if (request->target == SVDIMG_TARGET_RANK && request->value > (double)result->info.rank)
@@ -282,8 +283,11 @@ static svdimg_status report_on(const stack_request *request, candidate *made,
     return SVDIMG_OK;
 }
 
+/* `visible` is NULL, or else the stack's hidden pixels were filled, and it has each frame's share
+ * of the others. */
 static svdimg_status compress(svdimg_context *context, const svdimg_stack *stack,
-                              svdimg_compress_options goal, svdimg_compressed_stack *result)
+                              const double *visible, svdimg_compress_options goal,
+                              svdimg_compressed_stack *result)
 {
     SCOPED_BLOCK tally *tallies = allocate(band_count(stack), sizeof *tallies);
     SCOPED_BLOCK double *shares = allocate(stack->frames, sizeof *shares);
@@ -304,6 +308,8 @@ static svdimg_status compress(svdimg_context *context, const svdimg_stack *stack
     TRY(check_magnitudes(&request));
     if (goal.target == SVDIMG_TARGET_QUALITY)
         TRY(find_detail_shares(context, stack, tallies, shares));
+    for (size_t frame = 0; visible && frame < stack->frames; frame++)
+        shares[frame] *= sqrt(visible[frame]); /* since the fill has next to no error */
     TRY(stack_metadata_write(context, &metadata, stack));
     if (stack_has_alpha(stack))
         TRY(stack_alpha_write(context, &alpha, stack));
@@ -316,7 +322,29 @@ static svdimg_status compress(svdimg_context *context, const svdimg_stack *stack
     if (goal.target == SVDIMG_TARGET_MAX_ERROR)
         progress_until(context, 1);
     TRY(meet_target(&request, &made));
-    return report_on(&request, &made, result);
+    return report_on(&request, &made, !visible, result);
+}
+
+/* A quality keeps only what can be seen. Other targets, and marks for missing data, speak of every
+ * sample. */
+static svdimg_status compress_visible(svdimg_context *context, const svdimg_stack *stack,
+                                      svdimg_compress_options goal, svdimg_compressed_stack *result)
+{
+    if (goal.target != SVDIMG_TARGET_QUALITY || !stack_has_alpha(stack) || stack->has_missing)
+        return compress(context, stack, NULL, goal, result);
+    SCOPED(svdimg_stack_free) svdimg_stack filled = {0};
+    SCOPED_BLOCK double *visible = allocate(stack->frames, sizeof *visible);
+    if (!visible)
+        return FAIL_MEMORY(context);
+    TRY(fill_hidden_frames(context, stack, &filled, visible));
+    bool hides = false;
+    for (size_t frame = 0; frame < stack->frames; frame++)
+        hides = hides || visible[frame] < 1;
+    svdimg_stack described = filled;
+    described.arrangement = stack->arrangement;
+    described.metadata = stack->metadata;
+    described.frame_metadata = stack->frame_metadata;
+    return compress(context, &described, hides ? visible : NULL, goal, result);
 }
 
 svdimg_status svdimg_compress_stack(svdimg_context *context, const svdimg_stack *stack,
@@ -333,7 +361,7 @@ svdimg_status svdimg_compress_stack(svdimg_context *context, const svdimg_stack 
     svdimg_compressed_stack *made = allocate_zeroed(1, sizeof *made);
     if (!made)
         return FAIL_MEMORY(context);
-    svdimg_status status = compress(context, stack, goal, made);
+    svdimg_status status = compress_visible(context, stack, goal, made);
     if (status == SVDIMG_OK)
         *result = made;
     else

@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/parallel.h"
+#include "base/scoped.h"
 #include "base/sizes.h"
 #include "image/image.h"
 
@@ -93,4 +94,20 @@ svdimg_status fill_hidden(svdimg_context *context, const svdimg_image *image, sv
         svdimg_image_free(&pairs[count].half);
     }
     return status;
+}
+
+svdimg_status fill_hidden_frames(svdimg_context *context, const svdimg_stack *stack,
+                                 svdimg_stack *filled, double *visible)
+{
+    TRY(svdimg_stack_create(context, stack->frames, stack->width, stack->height, stack->channels,
+                            stack->type, filled));
+    for (size_t frame = 0; frame < stack->frames; frame++) {
+        SCOPED(svdimg_image_free) svdimg_image image = {0}, copy = {0};
+        TRY(svdimg_stack_frame(context, stack, frame, &image));
+        TRY(fill_hidden(context, &image, &copy));
+        TRY(svdimg_stack_set_frame(context, filled, frame, &copy));
+        visible[frame] = (double)max_size(visible_pixels(&image, &image), 1) /
+                         (double)(stack->width * stack->height);
+    }
+    return SVDIMG_OK;
 }

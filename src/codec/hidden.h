@@ -8,4 +8,9 @@
  * What they held has no effect. The caller frees the copy even after a failure. */
 svdimg_status fill_hidden(svdimg_context *context, const svdimg_image *image, svdimg_image *filled);
 
+/* The same for each frame of a stack with alpha, without its metadata. Gives the share of each
+ * frame that is visible. The caller frees the copy even after a failure. */
+svdimg_status fill_hidden_frames(svdimg_context *context, const svdimg_stack *stack,
+                                 svdimg_stack *filled, double *visible);
+
 #endif

@@ -13,7 +13,7 @@ PAGE = Path(os.environ.get("SVDIMG_LAB", ""))
 WATCH = """
     const work = document.getElementById("work");
     window.timed = new Promise((resolve) => {
-        let start, tick, freeze = 0;
+        let start, tick = performance.now(), freeze = 0;
         const look = () => {
             if (start) freeze = Math.max(freeze, performance.now() - tick);
             tick = performance.now();

@@ -486,6 +486,44 @@ static void threads_and_vectors_change_nothing(void **state)
     svdimg_stack_free(&stack);
 }
 
+static void the_default_keeps_nothing_hidden(void **state)
+{
+    (void)state;
+    enum { WIDTH = 48, PIXELS = WIDTH * 40, FRAMES = 3 };
+    svdimg_stack stack = make_stack(FRAMES, WIDTH, PIXELS / WIDTH, 2, SVDIMG_ENTRIES_UINT16, 1);
+    svdimg_compressed_stack *made[2];
+    uint64_t seed = 2;
+    for (size_t round = 0; round < 2; round++) {
+        for (size_t i = 0; i < (size_t)FRAMES * PIXELS; i++) {
+            size_t grey = i + i / PIXELS * PIXELS;
+            set(&stack, grey + PIXELS, i % WIDTH < 12 ? 65535 : 0);
+            if (i % WIDTH >= 12)
+                set(&stack, grey, (double)(random_bits(&seed) % 65536));
+        }
+        assert_ok(svdimg_compress_stack(context, &stack, NULL, &made[round]));
+    }
+    assert_false(made[0]->info.lossless);
+    assert_int_equal(made[0]->file.size, made[1]->file.size);
+    assert_memory_equal(made[0]->file.data, made[1]->file.data, made[0]->file.size);
+    svdimg_stack copy;
+    assert_ok(
+        svdimg_decompress_stack(context, made[0]->file.data, made[0]->file.size, NULL, &copy));
+    for (size_t frame = 0; frame < FRAMES; frame++) {
+        double squares = 0, low = INFINITY, high = 0;
+        for (size_t i = 2 * frame * PIXELS; i < (2 * frame + 1) * PIXELS; i++)
+            if (i % WIDTH < 12) {
+                squares += pow(get(&stack, i) - get(&copy, i), 2) / (PIXELS / 4.0);
+                low = fmin(low, get(&stack, i));
+                high = fmax(high, get(&stack, i));
+            }
+        assert_true(sqrt(squares) <= (high - low) / 100);
+    }
+    svdimg_compressed_stack_free(made[0]);
+    svdimg_compressed_stack_free(made[1]);
+    svdimg_stack_free(&copy);
+    svdimg_stack_free(&stack);
+}
+
 static void what_cannot_be_done_is_refused(void **state)
 {
     (void)state;
@@ -549,6 +587,7 @@ int main(void)
         cmocka_unit_test(the_frames_axis_is_found_and_strides_change_nothing),
         cmocka_unit_test(a_border_of_fill_does_not_pass_for_the_frames_axis),
         cmocka_unit_test(threads_and_vectors_change_nothing),
+        cmocka_unit_test(the_default_keeps_nothing_hidden),
         cmocka_unit_test(what_cannot_be_done_is_refused),
         cmocka_unit_test(any_allocation_may_fail),
     };

@@ -9,6 +9,19 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A header followed by a large body gets a new block, as only those have huge pages. */
+static uint8_t *grown(const byte_buffer *buffer, size_t capacity)
+{
+    if (capacity / 8 < buffer->capacity)
+        return reallocate(buffer->data, capacity, 1);
+    uint8_t *data = allocate(capacity, 1);
+    if (data && buffer->data) {
+        memcpy(data, buffer->data, buffer->size);
+        release(buffer->data);
+    }
+    return data;
+}
+
 uint8_t *buffer_extend(byte_buffer *buffer, size_t size)
 {
     if (buffer->failed || size > SIZE_MAX / 4) {
@@ -17,8 +30,7 @@ uint8_t *buffer_extend(byte_buffer *buffer, size_t size)
     }
     if (!buffer->data || size > buffer->capacity - buffer->size) {
         size_t capacity = max_size(buffer->size + size, 2 * buffer->capacity) + 256;
-        uint8_t *data =
-            buffer->data ? reallocate(buffer->data, capacity, 1) : allocate(capacity, 1);
+        uint8_t *data = grown(buffer, capacity);
         if (!data) {
             buffer->failed = true;
             return NULL;

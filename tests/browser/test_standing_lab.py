@@ -200,8 +200,8 @@ class Using(StandingCase):
             ours, its = (self.report("compare", "a.png", file)["relative_error"]
                          for file in (saved, "a.svdz"))
             self.assertAlmostEqual(ours, its, delta=0.05 * its)
-            shown = f"error {ours:.2%}" if ours >= 0.01 else f"error {100 * ours:.3g}%"
-            self.assertIn(shown if ours else "ZERO", self.find("saved-note").text)
+            self.assertIn(f"error {ours:.2%}" if ours >= 0.01 else f"error {100 * ours:.3g}%",
+                          self.find("saved-note").text)
         self.assertLess(ours, 0.03)
 
     def test_a_target_of_zero_saves_every_pixel(self):

@@ -16,11 +16,11 @@ typedef struct {
 
 #define MOST_CARVED (SIZE_MAX / 4 + 1) /* more than allocate() gives */
 
-/* Tells the compiler and the static analyser that this carver does more than count. */
+/* A carver that only counts is no place to work in. The static analyser learns that here too. */
 static inline char *real_memory(void *scratch)
 {
     if (!scratch)
-        __builtin_unreachable();
+        __builtin_trap();
     return scratch;
 }
 

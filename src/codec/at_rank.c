@@ -8,9 +8,9 @@
 /* 1% more error is this much more squared error. */
 static const double PROMISED_EXCESS = 1.01 * 1.01 - 1;
 
-/* In squared levels for each sample: what rounding to levels adds, and a noise that it nearly
- * always removes, which leaves a lossless file little residual. */
-static const double ROUNDING_NOISE = 1.0 / 12, LOSSLESS_NOISE = 0.03;
+/* In squared levels for each sample: a noise that rounding nearly always removes, which leaves a
+ * lossless file little residual. */
+static const double LOSSLESS_NOISE = 0.03;
 
 /* Under this share of the energy, single precision can't keep the promise; a residual does. */
 static const double NEGLIGIBLE_TAIL = 1e-10;

@@ -42,7 +42,8 @@ static double amount_of(const encode_request *request, patch_estimate estimate)
 {
     /* Rounding to levels adds to the error, unless that is well under one level. */
     if (request->target != SVDIMG_TARGET_SIZE)
-        return estimate.squared_error + fmin(request->samples / 12, estimate.squared_error);
+        return estimate.squared_error +
+               fmin(ROUNDING_NOISE * request->samples, estimate.squared_error);
     const byte_reader *parts = request->frame.parts;
     return estimate.bytes + FIXED_BYTES +
            (double)(parts[PART_METADATA].left + parts[PART_ALPHA].left);

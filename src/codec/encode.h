@@ -10,6 +10,9 @@
 static const double PROGRESS_PREPARED = 0.05, PROGRESS_SURVEYED = 0.2, PROGRESS_SOLVED = 0.55,
                     PROGRESS_QUANTISED = 0.85;
 
+/* In squared levels for each sample: what rounding to levels adds. */
+static const double ROUNDING_NOISE = 1.0 / 12;
+
 /* What is asked for. The steps only read it. */
 typedef struct {
     svdimg_context *context;

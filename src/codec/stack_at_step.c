@@ -1,4 +1,5 @@
 #include "base/context.h"
+#include "codec/encode.h"
 #include "codec/search.h"
 #include "codec/stack_request.h"
 #include "stack/group_coder.h"
@@ -62,7 +63,7 @@ static bool is_near(double step, double other, double ratio)
 /* The mean square of Gaussian errors, once they are rounded to whole levels. */
 static double after_rounding(double mean_square)
 {
-    return mean_square > 0.15 ? mean_square + 1.0 / 12 : erfc(sqrt(0.125 / mean_square));
+    return mean_square > 0.15 ? mean_square + ROUNDING_NOISE : erfc(sqrt(0.125 / mean_square));
 }
 
 /* The least of the tried frames'. */
@@ -258,7 +259,7 @@ static svdimg_status encode_for_rank(trial_job *job, group_list *list)
     /* Rounding to levels adds an error of its own, which may be more than the allowance. */
     double least = list->groups->list.rest * job->unit * request->all.count /
                    ((double)bands * (double)frame_pixels(stack));
-    double rounding = is_float(stack->type) ? 0 : fmin(least, request->all.count / 12);
+    double rounding = is_float(stack->type) ? 0 : fmin(least, ROUNDING_NOISE * request->all.count);
     job->least_error = least + rounding;
     step_search search = search_for(job, USUAL_STEP);
     search.limit = fmax(RANK_ALLOWANCE * least - job->least_error, 0.003 * least + 0.1 * rounding);

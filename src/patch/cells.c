@@ -114,7 +114,7 @@ static void set_edges(const cell_walk *walk, size_t zone_row)
 {
     const patch_factors *factors = walk->factors;
     const int8_t *coarseness = map_row(factors->coarseness, zone_row);
-    float edge = (float)factors->edge / 8 * step_of(factors);
+    float edge = edge_height(factors);
     for (size_t x = 0; x < factors->coarseness.columns; x++) {
         float height = edge * geometric_value(COARSENESS_CODE * coarseness[x], STEP_BITS);
         walk->sharpness[x] = 1 / height;

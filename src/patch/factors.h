@@ -39,7 +39,7 @@ typedef struct {
     patch_tiling tiling;
     size_t stripe_rows, stripes; /* rows of patches that are coded apart from the others */
     int32_t step_code;           /* geometric */
-    int32_t edge; /* the difference that the post-filter leaves alone, in 8ths of a step */
+    int32_t edge;                /* for edge_height(), in 8ths of a step */
     patch_map coarseness;
     region_axes axes;
     plane_filter *filters; /* for each plane */
@@ -54,6 +54,12 @@ void patch_factors_free(patch_factors *factors);
 static inline float step_of(const patch_factors *factors)
 {
     return geometric_value(factors->step_code, STEP_BITS);
+}
+
+/* The difference that the post-filter leaves alone, at a coarseness of 0. */
+static inline float edge_height(const patch_factors *factors)
+{
+    return (float)factors->edge / 8 * step_of(factors);
 }
 
 /* Whether the steps change from zone to zone. */

@@ -50,7 +50,7 @@ static void add_run(const row_sampler *sampler, const filter_input *run, size_t 
     SIMD_CALL(post_filter_terms)(run, plane, range, sampler->terms, RUN);
     for (size_t x = 0; x < run->width; x++)
         errors[x] = sampler->source[plane][start + x] - run->first[plane * run->apart + x];
-    float edge = (float)factors->edge / 8 * step_of(factors);
+    float edge = edge_height(factors);
     for (size_t t = 0; has_coarseness(factors) && t < count; t++)
         for (size_t zone = 0; zone * ZONE < run->width; zone++) {
             float *terms = sampler->terms + t * RUN + zone * ZONE,

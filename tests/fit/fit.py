@@ -99,7 +99,7 @@ def cases_for(goal, photos):
         if goal == "psnr":
             yield from (Case(photo, PSNR, value, 1, {psnr: 1}) for value in (32, 39))
         else:
-            measures = {ssimulacra_2: 0.65, butteraugli: 0.35}
+            measures = {ssimulacra_2: 0.85, butteraugli: 0.15}
             yield from (Case(photo, QUALITY, value, 8, measures) for value in (45, 75))
 
 
